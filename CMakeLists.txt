@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.28)
+project(tfcpp VERSION 0.1.0 DESCRIPTION "TensorFlow and Keras for C++20" LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow=local -Wnon-virtual-dtor)
+
+find_package(Threads REQUIRED)
+find_package(protobuf CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(dnnl CONFIG REQUIRED)
+find_library(TENSORFLOW_LIBRARY tensorflow REQUIRED)
+
+add_subdirectory(src)
+add_subdirectory(tools)
+
+if(PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+# Python TensorFlow and Keras, for parity tests and as the benchmarks' peer.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - tensorflow=2.19.1=cpu*_54
+  - keras=3.15.1
+  - pytest=9.1.1
+  - numpy=2.5.4
+  - mypy=1.20.0

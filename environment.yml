@@ -1,0 +1,21 @@
+# Everything that building, testing and linting the C++ needs. `./dev` creates it on first use.
+channels:
+  - conda-forge
+dependencies:
+  - libtensorflow=2.19.1=cpu*_54
+  - onednn=3.13.4=threadpool*
+  - libhwy=1.4.0
+  - libprotobuf=6.31.1
+  - highfive=3.3.0
+  - libzip=1.12.1
+  - zlib=1.3.2
+  - cli11=2.7.2
+  - gxx_linux-64=14.4.0
+  - sysroot_linux-64=2.28
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - gtest=1.18.0
+  - benchmark=1.9.5
+  - clang-tools=21.1.8=default*
+  - ruff=0.16.9

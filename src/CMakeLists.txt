@@ -1,0 +1,40 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated}/include)
+
+# The part of core/ that the op generator shares with the library.
+set(schema_sources attr buffer dtype error op_def proto_convert shape tensor)
+list(TRANSFORM schema_sources REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/core/\\0.cc")
+file(GLOB protos CONFIGURE_DEPENDS core/proto/*.proto)
+add_library(tfcpp_schema OBJECT ${schema_sources})
+protobuf_generate(TARGET tfcpp_schema PROTOS ${protos} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR} PROTOC_OUT_DIR ${generated})
+target_include_directories(tfcpp_schema PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(tfcpp_schema SYSTEM PUBLIC ${generated})
+target_link_libraries(tfcpp_schema PUBLIC protobuf::libprotobuf hwy::hwy)
+target_compile_options(tfcpp_schema PRIVATE -fno-semantic-interposition)
+
+set(generated_ops ${generated}/include/tfcpp/raw_ops.h ${generated}/raw_ops.cc ${generated}/schema_entries.cc)
+add_custom_command(
+  OUTPUT ${generated_ops}
+  COMMAND ${CMAKE_COMMAND} -E env TF_CPP_MIN_LOG_LEVEL=3 ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:generate_ops> ${generated}
+  DEPENDS generate_ops
+  COMMENT "Generating the raw ops")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX "/src/cli/[^/]+$")
+list(REMOVE_ITEM sources ${schema_sources})
+add_library(tfcpp SHARED ${sources} ${generated_ops})
+add_library(tfcpp::tfcpp ALIAS tfcpp)
+target_compile_features(tfcpp PUBLIC cxx_std_20)
+target_include_directories(tfcpp PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(tfcpp SYSTEM PUBLIC ${generated}/include)
+target_compile_options(tfcpp PRIVATE -fno-semantic-interposition)
+target_link_libraries(tfcpp PRIVATE tfcpp_schema DNNL::dnnl Threads::Threads ${CMAKE_DL_LIBS})
+# nodelete, because idle worker threads outlive a dlclose.
+target_link_options(tfcpp PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete
+  LINKER:--as-needed LINKER:--no-undefined)
+set_target_properties(tfcpp PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_source_files_properties(core/settings.cc PROPERTIES COMPILE_DEFINITIONS TFCPP_VERSION="${PROJECT_VERSION}")
+# Lets a program's linker find the libraries that ours needs.
+cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
+target_link_options(tfcpp INTERFACE LINKER:-rpath-link,${dependency_folder})

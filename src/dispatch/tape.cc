@@ -1,0 +1,48 @@
+#include "dispatch/tape.h"
+
+#include "core/thread_state.h"
+#include "core/variable_storage.h"
+
+namespace tfcpp {
+namespace {
+
+// A tape may finish under another context or thread, so each list drops its own when it can.
+void drop_finished_tapes() {
+  std::erase_if(thread_state().context.tapes, [](const auto& tape) { return tape->finished(); });
+}
+
+}  // namespace
+
+std::shared_ptr<Tape> Tape::start(bool watch_accessed_variables) {
+  drop_finished_tapes();
+  return thread_state().context.tapes.emplace_back(std::make_shared<Tape>(watch_accessed_variables));
+}
+
+bool Tape::any_recording() {
+  return std::ranges::any_of(thread_state().context.tapes, [](const auto& tape) { return tape->recording(); });
+}
+
+void Tape::record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> inputs,
+                  std::span<const Tensor> outputs) {
+  if (!recording() || std::ranges::none_of(outputs, can_have_gradient, &Tensor::dtype)) return;
+  bool depends = false;
+  for (const Tensor& input : inputs) {
+    const VariableStorage* variable = VariableStorage::of(input);
+    if (watch_accessed_variables_ && variable != nullptr && variable->trainable()) watch(input);
+    depends = depends || watches(input);
+  }
+  if (!depends) return;
+  ops_.push_back({&op, attrs, {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}});
+  for (const Tensor& output : outputs) {
+    if (can_have_gradient(output.dtype())) watch(output);
+  }
+}
+
+void Tape::finish() {
+  finished_ = true;
+  watched_ = {};
+  ops_ = {};
+  drop_finished_tapes();
+}
+
+}  // namespace tfcpp

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "graph/graph_data.h"
+
+namespace tfcpp::graph {
+
+/// Gives a new node its outputs, with all that is known of them before the graph runs.
+void infer_outputs(Node& node);
+
+}  // namespace tfcpp::graph

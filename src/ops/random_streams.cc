@@ -1,0 +1,103 @@
+#include "ops/random_streams.h"
+
+#include <map>
+#include <mutex>
+#include <random>
+
+#include "core/immortal.h"
+#include "core/variable_storage.h"
+#include "ops/python_random.h"
+#include "tfcpp/dispatch/execute.h"
+#include "tfcpp/dispatch/variable.h"
+#include "tfcpp/ops/math.h"
+#include "tfcpp/ops/random.h"
+
+namespace tfcpp::random {
+namespace {
+
+// These three numbers are TensorFlow's.
+constexpr std::int64_t kDefaultGlobalSeed = 87654321;
+constexpr std::int64_t kMaxSeed = INT32_MAX;
+constexpr std::int64_t kBlocksPerElement = 256;
+
+struct Seeds {
+  std::int64_t global;
+  std::int64_t op;
+  auto operator<=>(const Seeds&) const = default;
+};
+
+/// Python's modulo, which is never negative.
+std::int64_t truncated(std::int64_t seed) { return (seed % kMaxSeed + kMaxSeed) % kMaxSeed; }
+
+class Streams {
+ public:
+  void set_seed(std::int64_t seed) {
+    const std::scoped_lock lock(mutex_);
+    global_seed_ = seed;
+    op_seeds_ = PythonRandom(seed);
+    eager_offsets_.clear();
+    for (const auto& handle : traced_offsets_) {
+      if (const Tensor live(handle.lock()); live.defined())
+        VariableStorage::of(live)->assign(Literal(0).to_tensor(int64));
+    }
+  }
+
+  /// The seeds of an op, and how far an earlier eager op with those seeds has drawn.
+  std::pair<Seeds, std::int64_t> advance(const std::string& kind, std::optional<std::int64_t> seed,
+                                         std::int64_t blocks) {
+    const std::scoped_lock lock(mutex_);
+    if (!seed && !global_seed_)
+      return {{static_cast<std::int64_t>(entropy_()), static_cast<std::int64_t>(entropy_())}, 0};
+    Seeds seeds{truncated(global_seed_.value_or(kDefaultGlobalSeed)),
+                truncated(seed ? *seed : op_seeds_.up_to(kMaxSeed))};
+    if (seeds == Seeds{0, 0}) seeds.op = kMaxSeed;
+    if (!seed || blocks == 0) return {seeds, 0};
+    std::int64_t& offset = eager_offsets_[{kind, seeds}];
+    return {seeds, std::exchange(offset, offset + blocks)};
+  }
+
+  /// The position of one traced op, which its function captures.
+  Variable new_traced_offset() {
+    const Scope eager = init_scope();
+    Variable offset(0, {.trainable = false, .name = "random_offset", .dtype = int64});
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(traced_offsets_, [](const auto& handle) { return handle.expired(); });
+    traced_offsets_.emplace_back(offset.handle().shared_data());
+    return offset;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<std::int64_t> global_seed_;
+  PythonRandom op_seeds_{0};
+  std::mt19937_64 entropy_{std::uint64_t{std::random_device()()} << 32U | std::random_device()()};
+  std::map<std::pair<std::string, Seeds>, std::int64_t> eager_offsets_;
+  std::vector<std::weak_ptr<detail::TensorData>> traced_offsets_;
+};
+
+Streams& streams() {
+  static const Immortal<Streams> instance;
+  return *instance;
+}
+
+}  // namespace
+
+void set_seed(std::int64_t seed) { streams().set_seed(seed); }
+
+KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed) {
+  const bool eager = executing_eagerly();
+  const auto blocks = [&] { return reduce_prod(cast(shape.tensor(), int64)) * kBlocksPerElement; };
+  const auto [seeds, start] =
+      streams().advance(detail::concat(kind, dtype), seed, eager && seed ? blocks().item<std::int64_t>() : 0);
+  const auto words = [](const auto&... values) {
+    return Tensor::copy_of(std::array{static_cast<std::uint64_t>(values)...});
+  };
+  if (eager) return {words(seeds.global), words(start, seeds.op)};
+
+  const Variable offset = streams().new_traced_offset();
+  const Tensor counter = cast(stack({offset.value(), constant(seeds.op)}), uint64);
+  offset.assign_add(blocks());
+  return {words(seeds.global), counter};
+}
+
+}  // namespace tfcpp::random

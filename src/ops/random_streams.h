@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "tfcpp/ops/array.h"
+
+namespace tfcpp::random {
+
+/// A position in a Philox sequence, as the stateless ops take it.
+struct KeyCounter {
+  Tensor key;
+  Tensor counter;
+};
+
+/// Where Python's stateful op of this `kind` would draw next, given its `seed` and the global one.
+///
+/// The position is kept here and not in libtensorflow's kernels. Those stay cached for ever, once for each pair of
+/// seeds, and cannot be restarted without destroying other state.
+KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed);
+
+}  // namespace tfcpp::random

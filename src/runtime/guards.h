@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/op_view.h"
+
+namespace tfcpp::runtime {
+
+/// Throws for the calls that libtensorflow would answer by aborting the process.
+void check_safe_to_execute(const OpView& view);
+
+}  // namespace tfcpp::runtime

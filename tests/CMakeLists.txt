@@ -1,0 +1,17 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# One program for each folder, which mirrors a folder of src/.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
+foreach(source IN LISTS test_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  set(program ${folder}_tests)
+  if(NOT TARGET ${program})
+    add_executable(${program})
+    target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+    target_compile_options(${program} PRIVATE -O0)  # Tests spend their time in the library.
+    target_link_libraries(${program} PRIVATE tfcpp GTest::gmock_main)
+    gtest_discover_tests(${program} DISCOVERY_MODE PRE_TEST)
+  endif()
+  target_sources(${program} PRIVATE ${source})
+endforeach()
