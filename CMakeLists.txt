@@ -15,6 +15,7 @@ find_package(protobuf CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(dnnl CONFIG REQUIRED)
 find_library(TENSORFLOW_LIBRARY tensorflow REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools)

@@ -43,3 +43,10 @@ use_cpp_environment() {
   export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 }
+
+# Runs a command of the Python environment, which finds our programs through TFCPP_PROGRAMS.
+in_python_environment() {
+  local folder
+  folder=$(environment environment-python.yml)
+  PATH=$folder/bin:$PATH PYTHONNOUSERSITE=1 KERAS_BACKEND=tensorflow TFCPP_PROGRAMS=$out/bin env -u PYTHONPATH "$@"
+}

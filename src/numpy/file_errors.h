@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "tfcpp/core/error.h"
+
+namespace tfcpp::np {
+
+/// Throws the error that belongs to an `errno` value.
+[[noreturn]] inline void throw_errno(int number) {
+  const std::string reason = std::generic_category().message(number);
+  if (number == ENOENT || number == ENOTDIR) throw NotFoundError(reason);
+  if (number == EACCES || number == EPERM || number == EROFS) throw PermissionDeniedError(reason);
+  if (number == ENOSPC || number == EDQUOT || number == EFBIG) throw ResourceExhaustedError(reason);
+  throw FailedPreconditionError(reason);
+}
+
+inline std::uint64_t size_of_file(const std::string& path) {
+  std::error_code error;
+  const std::uint64_t size = std::filesystem::file_size(path, error);
+  if (error) throw_errno(error.value());
+  return size;
+}
+
+/// Runs `action`, and says in its errors what was being done to what.
+template <class Action>
+auto explaining(std::string_view doing, std::string_view name, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw_error(error.code(), detail::concat(doing, " '", name, "': ", error.what()));
+  }
+}
+
+}  // namespace tfcpp::np

@@ -1,0 +1,24 @@
+"""What every parity test shares. Run them with `./dev parity`."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+# The reference is TensorFlow's own kernels, and this must be set before it is imported.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+
+
+@pytest.fixture(scope="session")
+def run_cpp():
+    """`run_cpp("NAME", *args)` runs the program built from NAME.cc, and returns what it printed."""
+    programs = Path(os.environ["TFCPP_PROGRAMS"])
+
+    def run(name, *args):
+        command = [programs / f"parity_{name}", *map(str, args)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    return run
