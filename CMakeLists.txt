@@ -18,6 +18,7 @@ find_library(TENSORFLOW_LIBRARY tensorflow REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(src/cli)
 add_subdirectory(tools)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,6 +1,7 @@
 # Everything that building, testing and linting the C++ needs. `./dev` creates it on first use.
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - libtensorflow=2.19.1=cpu*_54
   - onednn=3.13.4=threadpool*
@@ -18,4 +19,5 @@ dependencies:
   - gtest=1.18.0
   - benchmark=1.9.5
   - clang-tools=21.1.8=default*
+  - clang-21=21.1.8=default*  # For the built-in headers that clang-tidy needs.
   - ruff=0.16.9

@@ -1,4 +1,4 @@
-# Creates the conda-forge environments on first use. Sourced by ./dev, which sets $root.
+# Creates the conda-forge environments on first use. Sourced by ./dev, which sets $root and $out.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tfcpp
 
@@ -29,7 +29,9 @@ environment() {
     say "creating $folder (once; it takes a few minutes)"
     tool=$(installer) || exit
     rm -rf "$folder"
-    "$tool" env create --yes --quiet --prefix "$folder" --file "$file" >&2 || exit
+    # Older releases of conda and mamba have no --yes here.
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+      "$tool" env create --quiet --prefix "$folder" --file "$file" >&2 </dev/null || exit
     touch "$folder/.complete"
   ) 9>"$folder.lock" || return
   echo "$folder"
@@ -37,7 +39,7 @@ environment() {
 
 # Puts the compiler and the tools on the PATH, and sets $prefix.
 use_cpp_environment() {
-  prefix=$(environment environment.yml)
+  prefix=$(environment environment.yml) || exit
   export PATH=$prefix/bin:$PATH
   export CC=$prefix/bin/x86_64-conda-linux-gnu-gcc CXX=$prefix/bin/x86_64-conda-linux-gnu-g++
   export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
@@ -47,6 +49,6 @@ use_cpp_environment() {
 # Runs a command of the Python environment, which finds our programs through TFCPP_PROGRAMS.
 in_python_environment() {
   local folder
-  folder=$(environment environment-python.yml)
+  folder=$(environment environment-python.yml) || exit
   PATH=$folder/bin:$PATH PYTHONNOUSERSITE=1 KERAS_BACKEND=tensorflow TFCPP_PROGRAMS=$out/bin env -u PYTHONPATH "$@"
 }
