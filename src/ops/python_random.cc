@@ -1,4 +1,4 @@
-#include "ops/python_random.h"
+#include "tfcpp/ops/python_random.h"
 
 #include <bit>
 #include <span>

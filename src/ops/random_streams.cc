@@ -6,10 +6,10 @@
 
 #include "core/immortal.h"
 #include "core/variable_storage.h"
-#include "ops/python_random.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/dispatch/variable.h"
 #include "tfcpp/ops/math.h"
+#include "tfcpp/ops/python_random.h"
 #include "tfcpp/ops/random.h"
 
 namespace tfcpp::random {
