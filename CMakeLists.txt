@@ -23,5 +23,6 @@ add_subdirectory(tools)
 
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -39,3 +39,10 @@ set_source_files_properties(core/settings.cc PROPERTIES COMPILE_DEFINITIONS TFCP
 # Lets a program's linker find the libraries that ours needs.
 cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 target_link_options(tfcpp INTERFACE LINKER:-rpath-link,${dependency_folder})
+
+# Keras's weight files and data sets.
+find_package(HighFive CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+target_link_libraries(tfcpp PRIVATE HighFive::HighFive ZLIB::ZLIB)
+# HighFive would otherwise print warnings, as on reading a narrower type.
+set_source_files_properties(keras/saving/h5_store.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)

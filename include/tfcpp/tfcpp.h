@@ -7,6 +7,7 @@
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/dispatch/variable.h"
+#include "tfcpp/keras/keras.h"
 #include "tfcpp/numpy/files.h"
 #include "tfcpp/ops/array.h"
 #include "tfcpp/ops/io.h"

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tfcpp/core/options.h"
+#include "tfcpp/keras/handle.h"
+#include "tfcpp/keras/random.h"
+
+namespace tfcpp::keras {
+
+/// Makes a weight's first value. As in Python, one object gives the same value each time that it is called.
+class Initializer {
+ public:
+  virtual ~Initializer() = default;
+  /// A new initializer from Python's name, such as "he_normal".
+  static Handle<Initializer> get(const std::string& name);
+
+  Tensor operator()(const Shape& shape, DType dtype = float32) const { return call(shape, dtype); }
+
+ protected:
+  virtual Tensor call(const Shape& shape, DType dtype) const = 0;
+};
+
+namespace initializers {
+
+class Constant : public Initializer {
+ public:
+  explicit Constant(double value) : value_(value) {}
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  double value_;
+};
+Handle<Constant> constant(double value);
+Handle<Constant> zeros();
+Handle<Constant> ones();
+
+struct RandomNormalOptions {
+  double mean = 0;
+  double stddev = 0.05;
+  Seed seed{};
+};
+class RandomNormal : public Initializer {
+ public:
+  explicit RandomNormal(const RandomNormalOptions& options = {});
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  RandomNormalOptions options_;
+  Tensor seed_;
+};
+Handle<RandomNormal> random_normal(const RandomNormalOptions& options = {});
+
+struct RandomUniformOptions {
+  double minval = -0.05;
+  double maxval = 0.05;
+  Seed seed{};
+};
+class RandomUniform : public Initializer {
+ public:
+  explicit RandomUniform(const RandomUniformOptions& options = {});
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  RandomUniformOptions options_;
+  Tensor seed_;
+};
+Handle<RandomUniform> random_uniform(const RandomUniformOptions& options = {});
+
+struct FanModeSet {
+  enum Value : std::uint8_t { fan_in, fan_out, fan_avg };
+  static constexpr std::array<std::string_view, 3> names{"fan_in", "fan_out", "fan_avg"};
+  static constexpr std::string_view what = "mode";
+};
+using FanMode = Choice<FanModeSet>;
+
+struct DistributionSet {
+  enum Value : std::uint8_t { truncated_normal, untruncated_normal, uniform };
+  static constexpr std::array<std::string_view, 3> names{"truncated_normal", "untruncated_normal", "uniform"};
+  static constexpr std::string_view what = "distribution";
+};
+using Distribution = Choice<DistributionSet>;
+
+struct VarianceScalingOptions {
+  double scale = 1;
+  FanMode mode = FanMode::fan_in;
+  Distribution distribution = Distribution::truncated_normal;
+  Seed seed{};
+};
+/// Draws with a variance of `scale` over the number of connections that `mode` counts.
+class VarianceScaling : public Initializer {
+ public:
+  explicit VarianceScaling(const VarianceScalingOptions& options = {});
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  VarianceScalingOptions options_;
+  Tensor seed_;
+};
+Handle<VarianceScaling> variance_scaling(const VarianceScalingOptions& options = {});
+
+struct SeedOptions {
+  Seed seed{};
+};
+Handle<VarianceScaling> glorot_normal(const SeedOptions& options = {});
+Handle<VarianceScaling> glorot_uniform(const SeedOptions& options = {});
+Handle<VarianceScaling> he_normal(const SeedOptions& options = {});
+Handle<VarianceScaling> he_uniform(const SeedOptions& options = {});
+Handle<VarianceScaling> lecun_normal(const SeedOptions& options = {});
+Handle<VarianceScaling> lecun_uniform(const SeedOptions& options = {});
+
+}  // namespace initializers
+}  // namespace tfcpp::keras

@@ -1,0 +1,8 @@
+#pragma once
+
+// All of Keras.
+#include "tfcpp/keras/datasets.h"
+#include "tfcpp/keras/functional.h"
+#include "tfcpp/keras/layers/core.h"
+#include "tfcpp/keras/layers/image.h"
+#include "tfcpp/keras/sequential.h"

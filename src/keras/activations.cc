@@ -1,0 +1,45 @@
+#include "tfcpp/keras/activations.h"
+
+#include "keras/support/naming.h"
+#include "keras/support/tensors.h"
+#include "tfcpp/ops/nn.h"
+
+namespace tfcpp::keras {
+namespace activations {
+
+Tensor linear(const Tensor& x) { return x; }
+Tensor relu(const Tensor& x) { return nn::relu(x); }
+Tensor relu6(const Tensor& x) { return nn::relu6(x); }
+Tensor tanh(const Tensor& x) { return nn::tanh(x); }
+Tensor softplus(const Tensor& x) { return nn::softplus(x); }
+Tensor softsign(const Tensor& x) { return x / (abs(x) + 1); }
+Tensor silu(const Tensor& x) { return x * nn::sigmoid(x); }
+Tensor exponential(const Tensor& x) { return exp(x); }
+Tensor log_softmax(const Tensor& x) { return nn::log_softmax(x); }
+Tensor sigmoid(const Tensor& x) { return remember_logits(nn::sigmoid(x), x, "sigmoid"); }
+Tensor softmax(const Tensor& x) { return remember_logits(nn::softmax(x), x, "softmax"); }
+
+namespace {
+
+constexpr std::pair<std::string_view, Tensor (*)(const Tensor&)> kByName[] = {
+    {"linear", linear},
+    {"relu", relu},
+    {"relu6", relu6},
+    {"tanh", tanh},
+    {"sigmoid", sigmoid},
+    {"softmax", softmax},
+    {"softplus", softplus},
+    {"softsign", softsign},
+    {"silu", silu},
+    {"swish", silu},
+    {"exponential", exponential},
+    {"log_softmax", log_softmax},
+};
+
+}  // namespace
+}  // namespace activations
+
+ActivationFunction::ActivationFunction(const std::string& name)
+    : function_(look_up("an activation", activations::kByName, name)) {}
+
+}  // namespace tfcpp::keras

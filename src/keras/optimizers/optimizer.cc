@@ -1,0 +1,82 @@
+#include <utility>
+
+#include "keras/support/checks.h"
+#include "keras/support/naming.h"
+#include "keras/support/tensors.h"
+#include "tfcpp/dispatch/execute.h"
+#include "tfcpp/keras/optimizers.h"
+#include "tfcpp/ops/math.h"
+
+namespace tfcpp::keras {
+
+Optimizer::Optimizer(std::string name, double learning_rate, SlotGroups slot_groups)
+    : name_(std::move(name)),
+      slot_groups_(std::move(slot_groups)),
+      iterations_(zero_state({}, int64, "iteration")),
+      learning_rate_(zero_state({}, float32, "learning_rate")) {
+  const Scope eager = init_scope();
+  learning_rate_.assign(require_non_negative(learning_rate, "learning_rate"));
+}
+
+Handle<Optimizer> Optimizer::get(const std::string& name) {
+  static constexpr Factory<Optimizer> kByName[] = {
+      {"sgd", by_default<Optimizer, optimizers::sgd>},
+      {"rmsprop", by_default<Optimizer, optimizers::rmsprop>},
+      {"adam", by_default<Optimizer, optimizers::adam>},
+  };
+  return look_up("an optimizer", kByName, name)();
+}
+
+void Optimizer::build(const std::vector<Variable>& variables) {
+  for (const Variable& variable : variables) {
+    if (slots_.contains(variable.handle().id())) continue;
+    if (!is_floating(variable.dtype())) {
+      throw InvalidArgumentError(name_, ": expected floating variables, but '", variable.name(), "' is ",
+                                 variable.dtype());
+    }
+    Slots slots;
+    for (const auto& group : slot_groups_) {
+      for (const std::string& slot : group)
+        slots.emplace(slot, zero_state(variable.shape(), variable.dtype(), variable.name() + "_" + slot));
+    }
+    known_variables_.push_back(variable);
+    slots_.emplace(variable.handle().id(), std::move(slots));
+  }
+}
+
+void Optimizer::apply(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables) {
+  if (gradients.size() != variables.size()) {
+    throw InvalidArgumentError(name_, ": expected a gradient for each of ", variables.size(), " variables, got ",
+                               gradients.size());
+  }
+  build(variables);
+  std::map<DType, std::vector<Update>> by_dtype;
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const Variable& variable = variables[i];
+    if (!gradients[i].defined()) continue;
+    if (!gradients[i].shape().is_compatible_with(variable.shape())) {
+      throw InvalidArgumentError(name_, ": expected gradient ", i, " to have the shape of '", variable.name(), "', ",
+                                 variable.shape(), ", got ", gradients[i].shape());
+    }
+    by_dtype[variable.dtype()].push_back(
+        {cast(gradients[i], variable.dtype()), variable, slots_.at(variable.handle().id())});
+  }
+  if (by_dtype.empty()) {
+    throw InvalidArgumentError(name_, ": none of the ", variables.size(),
+                               " variables has a gradient. Compute the loss from them while the tape records");
+  }
+  for (const auto& [dtype, updates] : by_dtype) update(updates, cast(learning_rate_, dtype));
+  iterations_.assign_add(1);
+}
+
+std::vector<Variable> Optimizer::variables() const {
+  std::vector state{iterations_, learning_rate_};
+  for (const auto& group : slot_groups_) {
+    for (const Variable& variable : known_variables_) {
+      for (const std::string& slot : group) state.push_back(slots_.at(variable.handle().id()).at(slot));
+    }
+  }
+  return state;
+}
+
+}  // namespace tfcpp::keras

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "tfcpp/core/tensor.h"
+
+// The container of a `.weights.h5` file. Only this file's functions use HDF5, one at a time.
+namespace tfcpp::keras {
+
+/// The state of one layer or optimizer: a group "vars" of arrays named 0, 1, 2.
+struct StoredObject {
+  std::string name;
+  std::vector<Tensor> values;
+};
+
+/// Objects by the path of the group that holds their "vars". The model's is "/", and all end in a slash.
+using Store = std::map<std::string, StoredObject>;
+
+/// Writes beside `filepath` and then renames, so that a failure leaves the old file.
+void write_store(const std::string& filepath, const Store& store);
+
+/// Those objects at `paths` that the file has.
+Store read_store(const std::string& filepath, const std::vector<std::string>& paths);
+
+}  // namespace tfcpp::keras

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "tfcpp/keras/random.h"
+
+namespace tfcpp::keras {
+
+/// The pair of integers that a stateless op takes for `seed`.
+Tensor seed_pair(Seed seed);
+
+/// Shuffles in an order that `set_random_seed` decides.
+void shuffle(std::span<std::int32_t> indices);
+
+}  // namespace tfcpp::keras
