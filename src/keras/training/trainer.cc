@@ -59,7 +59,11 @@ Tensor Trainer::run(Phase phase, const Tensor& x, const Tensor& y) const {
   if (phase == Phase::train) tape.emplace();
   const Tensor y_pred = (*model_)(x, {.training = phase == Phase::train});
   const Tensor loss = compiled.loss(y, y_pred);
-  if (tape) compiled.optimizer->apply(tape->gradient(loss, trained_), trained_);
+  if (tape) {
+    // Listed only now, since a layer that is used in training alone has just been built.
+    const std::vector<Variable> weights = model_->trainable_weights();
+    compiled.optimizer->apply(tape->gradient(loss, weights), weights);
+  }
 
   compiled.mean_loss.update_state(loss, constant(static_cast<double>(x.shape()[0])));
   for (const Handle<Metric>& metric : compiled.metrics) metric->update_state(y, y_pred);

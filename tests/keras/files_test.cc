@@ -1,0 +1,143 @@
+#include <filesystem>
+#include <fstream>
+#include <future>
+
+#include "common.h"
+
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_literals;
+using keras::datasets::read_idx;
+
+class Files : public ::testing::Test {
+ protected:
+  Files() { fs::create_directories(folder); }
+  ~Files() override { fs::remove_all(folder); }
+
+  std::string write(const std::string& bytes, const fs::path& name = "data") const {
+    std::ofstream(folder / name, std::ios::binary) << bytes;
+    return folder / name;
+  }
+
+  fs::path folder = fs::path(::testing::TempDir()) / ("tfcpp_keras_" + std::to_string(getpid()));
+  std::string weights = folder / "model.weights.h5";
+};
+
+keras::Handle<keras::Model> network(const char* optimizer = "adam", int outputs = 1) {
+  const auto model = keras::sequential({keras::input({2}), layers::dense(3), layers::dense(outputs)});
+  model->compile({optimizer, "mse"});
+  return model;
+}
+
+void train(const keras::Handle<keras::Model>& model) {
+  model->fit(tf::constant({{1.0, 2.0}}), tf::constant({3.0}), {.epochs = 3, .verbose = 0});
+}
+
+TEST_F(Files, TrainingResumesExactly) {
+  const auto original = network();
+  train(original);
+  original->save_weights(weights);
+  const auto resumed = network();
+  resumed->load_weights(weights);
+  train(original);
+  train(resumed);
+  EXPECT_TRUE(same_values(resumed->get_weights(), original->get_weights()));
+}
+
+TEST_F(Files, AnotherOptimizersStateIsPassedOverWithAWarning) {
+  const auto original = network("rmsprop");
+  train(original);
+  original->save_weights(weights);
+  const auto other = network();
+  other->compile({keras::optimizers::sgd({.momentum = 0.9}), "mse"});  // Its state has the same shapes.
+  ::testing::internal::CaptureStderr();
+  other->load_weights(weights);
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("another kind"));
+  EXPECT_TRUE(same_values(other->get_weights(), original->get_weights()));
+  EXPECT_TRUE(is_close(other->optimizer()->iterations(), 0));
+}
+
+TEST_F(Files, AFailedLoadIsSilentAndChangesNoWeight) {
+  const auto model = network("adam", 2);
+  const auto before = model->get_weights();
+  const auto load = [&] { model->load_weights(weights); };
+  ::testing::internal::CaptureStderr();
+  EXPECT_THAT(load, throws<tf::NotFoundError>(weights));
+  network()->save_weights(weights);
+  EXPECT_THAT(load, throws<Invalid>("to have shape (3, 2), got (3, 1)"));
+  fs::resize_file(weights, fs::file_size(weights) / 2);
+  EXPECT_THAT(load, throws<tf::DataLossError>(weights));
+  EXPECT_THAT([&] { model->load_weights(write("text")); }, throws<tf::DataLossError>("HDF5"));
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
+  EXPECT_TRUE(same_values(model->get_weights(), before));
+}
+
+TEST_F(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
+  struct Unsavable : keras::Model {
+    Unsavable() { add_weight({1}, {.initializer = "zeros", .dtype = tf::bool_}); }
+    tf::Tensor call(const tf::Tensor& x, const keras::CallOptions& /*options*/) override { return x; }
+  } unsavable;
+  EXPECT_THAT([&] { unsavable.save_weights(weights); }, throws<tf::FailedPreconditionError>("call it once"));
+  unsavable(tf::ones({1}));
+  const auto model = network();
+  model->save_weights(weights);
+  EXPECT_THAT([&] { unsavable.save_weights(weights); }, throws<tf::UnimplementedError>("got bool"));
+  EXPECT_THAT([&] { model->save_weights(folder / "model.h5"); }, throws<Invalid>("ends in .weights.h5"));
+  EXPECT_THAT([&] { model->save_weights(folder / "no/a.weights.h5"); }, throws<tf::NotFoundError>("no/a.weights.h5"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
+  const auto reloaded = network();
+  reloaded->load_weights(weights);
+  EXPECT_TRUE(same_values(reloaded->get_weights(), model->get_weights()));
+}
+
+TEST_F(Files, ThreadsSaveAndLoadAtOnce) {
+  const auto model = network();
+  std::array<std::future<bool>, 4> results;
+  for (auto& result : results) {
+    result = std::async(std::launch::async, [&] {
+      const auto copy = network();
+      model->save_weights(weights);
+      copy->load_weights(weights);
+      return same_values(copy->get_weights(), model->get_weights());
+    });
+  }
+  for (auto& result : results) EXPECT_TRUE(result.get());
+}
+
+TEST_F(Files, IdxIsReadAndChecked) {
+  const std::string header = "\0\0\x08\x02\0\0\0\x02\0\0\0\x02"s;
+  EXPECT_TRUE(is_close(read_idx(write(header + "\1\2\3\xff")), tf::constant({{1, 2}, {3, 255}}, {.dtype = tf::uint8})));
+  EXPECT_THAT([&] { read_idx(write(header + "\1")); }, throws<tf::DataLossError>("expected 4 bytes of data, got 1"));
+  EXPECT_THAT([&] { read_idx(write(header + "12345")); }, throws<tf::DataLossError>("more data"));
+  EXPECT_THAT([&] { read_idx(write("\0\0\x08\x01\xff\xff\xff\xff"s)); }, throws<tf::DataLossError>("too short"));
+  EXPECT_THAT([&] { read_idx(write("<html>")); }, throws<Invalid>("IDX file"));
+  EXPECT_THAT([&] { read_idx(folder / "absent"); }, throws<tf::NotFoundError>("absent"));
+}
+
+TEST_F(Files, FashionMnistIsFoundInKerasCacheAndChecked) {
+  namespace fashion_mnist = keras::datasets::fashion_mnist;
+  const std::string one_image = "\0\0\x08\x03\0\0\0\x01\0\0\0\x1c\0\0\0\x1c"s + std::string(28 * 28, '\7');
+  // From Python's gzip.compress: an IDX vector that holds a 9.
+  const std::string one_label =
+      "\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\x63\x60\xe0\x60\x64\x60\x60\x60\xe4\x04\x00\x89\x00\x7d\x7e\x09\x00\x00\x00"s;
+  const std::string cache = folder / "datasets/fashion-mnist";
+  fs::create_directories(cache);
+  for (const char* part : {"/train", "/t10k"}) {
+    write(one_image, cache + part + "-images-idx3-ubyte.gz");
+    write(one_label, cache + part + "-labels-idx1-ubyte.gz");
+  }
+  setenv("KERAS_HOME", folder.c_str(), 1);
+  EXPECT_EQ(fashion_mnist::find_installed(), cache);
+  unsetenv("KERAS_HOME");
+
+  const auto load = [&] { return fashion_mnist::load_data(cache); };
+  EXPECT_EQ(load().x_train.shape(), tf::Shape({1, 28, 28}));
+  EXPECT_EQ(load().y_test.item<std::uint8_t>(), 9);
+  write(one_label.substr(0, one_label.size() - 4), cache + "/t10k-labels-idx1-ubyte.gz");
+  EXPECT_THAT(load, throws<tf::DataLossError>("t10k-labels"));
+  write(one_label, cache + "/train-images-idx3-ubyte.gz");
+  EXPECT_THAT(load, throws<Invalid>("images of 28 by 28"));
+}
+
+}  // namespace

@@ -1,0 +1,182 @@
+#include <cstdlib>
+#include <future>
+
+#include "common.h"
+
+namespace {
+
+constexpr keras::PassOptions kQuiet{.verbose = 0};
+
+tf::Tensor one_to(int last) { return tf::range(1.F, last + 1.F); }
+
+TEST(Fit, DescendsOnceForEachBatch) {
+  // With y = 0, a batch takes 2 * rate * mean(x^2) * w from w.
+  const auto model = line(0.01);
+  model->fit(one_to(3), tf::zeros({3}), {.batch_size = 2, .verbose = 0, .shuffle = false});
+  EXPECT_TRUE(is_close(model->get_weights()[0], {{(1 - 0.02 * 2.5) * (1 - 0.02 * 9)}}, 1e-6));
+  EXPECT_EQ(model->optimizer()->iterations().value().item<std::int64_t>(), 2);
+}
+
+TEST(Fit, ValidatesOnTheLastSamplesAndShufflesTheRestWithTheirTargets) {
+  const auto fitted =
+      line()->fit(one_to(5), 2 * one_to(5),
+                  {.batch_size = 3, .epochs = 3, .verbose = 0, .validation_split = 0.2, .initial_epoch = 1});
+  const auto training_loss = ::testing::DoubleNear((1 + 4 + 9 + 16) / 4.0, 1e-5);
+  EXPECT_THAT(fitted.epoch, ElementsAre(1, 2));
+  EXPECT_THAT(fitted.history.at("loss"), ElementsAre(training_loss, training_loss));
+  EXPECT_THAT(fitted.history.at("val_loss"), ElementsAre(25, 25));
+}
+
+TEST(Fit, ShufflesAsTheSeedDecides) {
+  const auto losses = [](int seed) {
+    keras::set_random_seed(seed);
+    return line(0.001)->fit(one_to(12), tf::zeros({12}), {.batch_size = 2, .epochs = 2, .verbose = 0}).history;
+  };
+  EXPECT_EQ(losses(1), losses(1));
+  EXPECT_NE(losses(1), losses(2));
+}
+
+TEST(Fit, LearnsXorFromFlatAndColumnLabels) {
+  const tf::Tensor x = tf::constant({{0, 0}, {0, 1}, {1, 0}, {1, 1}});
+  for (const tf::Tensor& y : {tf::constant({0, 1, 1, 0}), tf::constant({{0}, {1}, {1}, {0}})}) {
+    keras::set_random_seed(1);
+    const auto model = keras::sequential({layers::dense(8, {.activation = "tanh"}), layers::dense(1)});
+    model->compile({keras::optimizers::adam({.learning_rate = 0.05}), "mse", {"accuracy"}});
+    model->fit(x, y, {.epochs = 150, .verbose = 0});
+    const keras::Logs logs = model->evaluate(x, y, kQuiet);
+    EXPECT_LT(logs.at("loss"), 1e-3);
+    EXPECT_EQ(logs.at("accuracy"), 1);
+  }
+}
+
+TEST(Fit, FollowsFreezingAndTheLearningRateBetweenCalls) {
+  const auto model = line(0.1);
+  model->add(layers::dense(1, {.kernel_initializer = "ones"}));
+  const auto weights_after_fit = [&] {
+    model->fit(one_to(2), tf::zeros({2}), {.verbose = 0});
+    return model->get_weights();
+  };
+  const auto first = weights_after_fit();
+  model->get_layer("slope")->set_trainable(false);
+  const auto second = weights_after_fit();
+  EXPECT_TRUE(is_close(second[0], first[0]));
+  EXPECT_FALSE(is_close(second[1], first[1]));
+  model->optimizer()->learning_rate().assign(0);
+  EXPECT_TRUE(same_values(weights_after_fit(), second));
+}
+
+TEST(Fit, TracesOnceForEachShapeOfBatch) {
+  int traces = 0;
+  const auto model = line();
+  model->add(layers::activation([&](const tf::Tensor& x) { return ++traces, x; }));
+  traces = 0;
+  for (int call = 0; call < 2; ++call) model->fit(one_to(7), one_to(7), {.batch_size = 2, .epochs = 2, .verbose = 0});
+  EXPECT_EQ(traces, 2);
+}
+
+TEST(Fit, WritesOnePlainLineForEachEpochToAFile) {
+  ::testing::internal::CaptureStdout();
+  line()->fit(one_to(2), tf::zeros({2}), {.batch_size = 1, .epochs = 2, .validation_data = {one_to(1), one_to(1)}});
+  EXPECT_THAT(::testing::internal::GetCapturedStdout(),
+              ::testing::MatchesRegex("(Epoch [12]/2 - 2/2 - [0-9.mu]+s - [0-9.mu]+s/step - loss: 2.5000 - "
+                                      "val_loss: 0.0000\n){2}"));
+}
+
+TEST(Fit, ExplainsBadArguments) {
+  const auto fit = [](const tf::Tensor& x, const tf::Tensor& y, const keras::FitOptions& options = {}) {
+    return [=] { line()->fit(x, y, options); };
+  };
+  const tf::Tensor x = one_to(3);
+  EXPECT_THAT(fit(x, one_to(2)), throws<Invalid>("each of the 3 samples in x, got 2"));
+  EXPECT_THAT(fit(x, {}), throws<Invalid>("expected a tensor for y"));
+  EXPECT_THAT(fit(tf::zeros({0}), tf::zeros({0})), throws<Invalid>("at least one sample"));
+  EXPECT_THAT(fit(x, x, {.batch_size = 0}), throws<Invalid>("batch_size to be positive"));
+  EXPECT_THAT(fit(x, x, {.verbose = 3}), throws<Invalid>("0, 1 or 2"));
+  EXPECT_THAT(fit(x, x, {.validation_split = 0.9}), throws<Invalid>("leaves 0 of 3"));
+  EXPECT_THAT(fit(x, x, {.validation_split = 0.5, .validation_data = {x, x}}), throws<Invalid>("got both"));
+  EXPECT_THAT([&] { keras::sequential({layers::dense(1)})->fit(x, x); },
+              throws<tf::FailedPreconditionError>("compile"));
+}
+
+TEST(Fit, ChangesNoWeightForALabelOutOfRange) {
+  const auto model = keras::sequential({keras::input({1}), layers::dense(2, {.activation = "softmax"})});
+  model->compile({.optimizer = "adam", .loss = "sparse_categorical_crossentropy"});
+  const auto before = model->get_weights();
+  EXPECT_THROW(model->fit(one_to(2), tf::constant({0, 2}), {.verbose = 0}), Invalid);
+  EXPECT_TRUE(same_values(model->get_weights(), before));
+}
+
+TEST(Compile, ExplainsBadArguments) {
+  EXPECT_THAT([] { line()->compile({}); }, throws<Invalid>("expected a loss"));
+  EXPECT_THAT([] { line()->compile({"adamw", "mse"}); }, throws<Invalid>("one of sgd, rmsprop, adam"));
+  EXPECT_THAT([] { line()->compile({"SGD", "mse", {"acc", "acc"}}); }, throws<Invalid>("'acc' is taken"));
+  EXPECT_THAT([] { line()->compile({"sgd", "MeanSquaredError", {"auc"}}); }, throws<Invalid>("got 'auc'"));
+}
+
+TEST(Predict, JoinsBatchesOfAnyDtypeAndCount) {
+  const auto model = line();
+  for (const tf::DType dtype : {tf::float32, tf::float64, tf::uint8})
+    EXPECT_TRUE(is_close(model->predict(tf::cast(one_to(3), dtype), {2, 0}), tf::constant({{1.0}, {2.0}, {3.0}})));
+  EXPECT_EQ(model->predict(tf::zeros({0, 1}), kQuiet).shape(), tf::Shape({0, 1}));
+}
+
+TEST(Predict, WorksOnFreshThreads) {
+  const auto model = keras::sequential({layers::dense(4, {.activation = "relu"}), layers::dense(2)});
+  const tf::Tensor x = tf::random::normal({9, 3});
+  std::array<std::future<tf::Tensor>, 6> results;
+  for (int i = 0; auto& result : results) {
+    result =
+        std::async(std::launch::async, [&, size = i++] { return size == 0 ? model(x) : model->predict(x, {size, 0}); });
+  }
+  for (auto& result : results) EXPECT_TRUE(is_close(result.get(), model(x), 1e-5));
+}
+
+TEST(Predict, LetsAStaticModelOutliveMain) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto use_and_exit = [] {
+    static std::shared_ptr<keras::Model> model;
+    model = line().shared();
+    model->fit(one_to(2), one_to(2), {.verbose = 0});
+    model->predict(one_to(2), kQuiet);
+    std::exit(0);
+  };
+  EXPECT_EXIT(use_and_exit(), ::testing::ExitedWithCode(0), "");
+}
+
+TEST(Optimizer, SkipsUnconnectedVariablesAndMixesDtypes) {
+  const tf::Variable narrow(1.0);
+  const tf::Variable wide(1.0, {.dtype = tf::float64});
+  const tf::Variable unused(1.0);
+  // Adam's first step has the size of the learning rate.
+  keras::optimizers::adam({.learning_rate = 0.25})
+      ->apply({tf::constant(3.0), tf::constant(-3.0), {}}, {narrow, wide, unused});
+  EXPECT_TRUE(is_close(narrow, 0.75, 1e-5));
+  EXPECT_TRUE(is_close(wide, 1.25, 1e-5));
+  EXPECT_TRUE(is_close(unused, 1));
+}
+
+TEST(Optimizer, ExplainsBadArguments) {
+  const auto sgd = keras::optimizers::sgd();
+  const tf::Variable weight({1.0, 2.0});
+  EXPECT_THAT([&] { sgd->apply({}, {weight}); }, throws<Invalid>("each of 1 variables, got 0"));
+  EXPECT_THAT([&] { sgd->apply({tf::ones({1})}, {weight}); }, throws<Invalid>("(2,), got (1,)"));
+  EXPECT_THAT([&] { sgd->apply({tf::Tensor()}, {weight}); }, throws<Invalid>("while the tape records"));
+  EXPECT_THAT([] { keras::optimizers::sgd({.momentum = 2}); }, throws<Invalid>("from 0 to 1"));
+}
+
+TEST(Loss, UsesTheLogitsOfASoftmaxUntilItIsWrittenTo) {
+  const auto loss = keras::losses::sparse_categorical_crossentropy();
+  tf::Tensor probabilities = keras::activations::softmax(tf::constant({{0.0, 200.0}}));
+  EXPECT_TRUE(is_close(loss(tf::constant({0}), probabilities), 200, 1e-6));
+  std::ranges::fill(probabilities.mutable_values<float>(), 0.5F);
+  EXPECT_TRUE(is_close(loss(tf::constant({0}), probabilities), std::log(2), 1e-6));
+}
+
+TEST(Loss, PointsToTheOneThatSuitsTheLabels) {
+  const tf::Tensor scores = tf::ones({2, 3});
+  EXPECT_THAT([&] { keras::losses::categorical_crossentropy()(tf::ones({2}), scores); },
+              throws<Invalid>("use sparse_"));
+  EXPECT_THAT([&] { keras::losses::sparse_categorical_crossentropy()(scores, scores); }, throws<Invalid>("one-hot"));
+}
+
+}  // namespace

@@ -1,0 +1,145 @@
+// keras_parts FROM TO: applies optimizers, losses, metrics, initializers and layers to the arrays of one .npz file,
+// and writes the results to another. test_keras_parts.py has the same cases under the same names.
+#include <iostream>
+
+#include "tfcpp/tfcpp.h"
+
+namespace tf = tfcpp;
+namespace keras = tf::keras;
+
+namespace {
+
+using Arrays = std::map<std::string, tf::Tensor>;
+template <class T>
+using Cases = std::map<std::string, keras::Handle<T>>;
+
+void run_optimizers(const Arrays& in, Arrays& out) {
+  namespace optimizers = keras::optimizers;
+  const Cases<keras::Optimizer> cases{
+      {"sgd", optimizers::sgd()},
+      {"momentum", optimizers::sgd({.learning_rate = 0.03, .momentum = 0.9})},
+      {"nesterov", optimizers::sgd({.momentum = 0.8, .nesterov = true})},
+      {"rmsprop", optimizers::rmsprop()},
+      {"centered", optimizers::rmsprop({0.002, 0.8, 0.5, 1e-3, true})},
+      {"adam", optimizers::adam()},
+      {"amsgrad", optimizers::adam({0.01, 0.8, 0.6, 1e-3, true})},
+  };
+  for (const auto& [name, optimizer] : cases) {
+    const tf::Variable weight(in.at("logits"));
+    const auto step = tf::function([&](const tf::Tensor& gradient) { optimizer->apply({gradient}, {weight}); });
+    for (const tf::Tensor& gradient : tf::unstack(in.at("gradients"))) step(gradient);
+    out["optimizer_" + name] = weight;
+  }
+}
+
+void run_losses(const Arrays& in, Arrays& out) {
+  namespace losses = keras::losses;
+  const auto run = [&](const std::string& name, const keras::Identifier<keras::Loss>& loss, const char* labels,
+                       const char* predictions, const keras::ActivationFunction& activation = "linear") {
+    tf::GradientTape tape;
+    tape.watch(in.at(predictions));
+    const tf::Tensor value = loss.resolve()(in.at(labels), activation(in.at(predictions)));
+    out["loss_" + name] = value;
+    out["slope_" + name] = tape.gradient(value, in.at(predictions));
+  };
+  run("mse", "mse", "one_hot", "logits");
+  run("mse_flat_labels", "mse", "bits", "column");
+  run("sparse", "sparse_categorical_crossentropy", "classes", "probabilities");
+  run("sparse_logits", losses::sparse_categorical_crossentropy({.from_logits = true}), "class_column", "logits");
+  run("sparse_softmax", "sparse_categorical_crossentropy", "classes", "extreme", "softmax");
+  run("sparse_sequence", losses::sparse_categorical_crossentropy({.from_logits = true}), "class_grid", "gradients");
+  run("categorical", "categorical_crossentropy", "one_hot", "probabilities");
+  run("categorical_smooth", losses::categorical_crossentropy({true, 0.2}), "one_hot", "logits");
+  run("categorical_softmax", "categorical_crossentropy", "one_hot", "extreme", "softmax");
+  run("binary", "binary_crossentropy", "bits", "column");
+  run("binary_smooth", losses::binary_crossentropy({true, 0.2}), "one_hot", "logits");
+  run("binary_sigmoid", "binary_crossentropy", "one_hot", "extreme", "sigmoid");
+}
+
+void run_metrics(const Arrays& in, Arrays& out) {
+  const auto run = [&](const std::string& name, const keras::Identifier<keras::Metric>& identifier, const char* labels,
+                       const char* predictions) {
+    const auto metric = identifier.resolve();
+    for (const tf::Index rows : {tf::slice(0, 7), tf::slice(7, tf::none)})
+      metric->update_state(in.at(labels)[rows], in.at(predictions)[rows]);
+    out["metric_" + name] = metric->result();
+  };
+  run("sparse", "accuracy", "classes", "logits");
+  run("sparse_column", "accuracy", "class_column", "logits");
+  run("sparse_sequence", keras::metrics::sparse_categorical_accuracy(), "class_grid", "gradients");
+  run("categorical", "accuracy", "one_hot", "logits");
+  run("binary", "accuracy", "bits", "column");
+  run("threshold", keras::metrics::binary_accuracy({.threshold = 0.3}), "one_hot", "probabilities");
+  run("mse", "mse", "one_hot", "logits");
+
+  const keras::metrics::Mean mean;
+  mean.update_state(in.at("logits"));
+  mean.update_state(in.at("probabilities"), in.at("bits"));
+  out["mean"] = mean.result();
+}
+
+void run_initializers(Arrays& out) {
+  namespace initializers = keras::initializers;
+  const Cases<keras::Initializer> cases{
+      {"constant", initializers::constant(0.3)},
+      {"random_normal", initializers::random_normal({.mean = 1, .stddev = 0.5, .seed = -5})},
+      {"random_uniform", initializers::random_uniform({.minval = -1, .maxval = 2, .seed = 5'000'000'000})},
+      {"variance_scaling", initializers::variance_scaling({3, "fan_out", "untruncated_normal", 5})},
+      {"glorot_normal", initializers::glorot_normal({.seed = 5})},
+      {"glorot_uniform", initializers::glorot_uniform({.seed = 5})},
+      {"he_normal", initializers::he_normal({.seed = 5})},
+      {"he_uniform", initializers::he_uniform({.seed = 5})},
+      {"lecun_normal", initializers::lecun_normal({.seed = 5})},
+      {"lecun_uniform", initializers::lecun_uniform({.seed = 5})},
+  };
+  for (const auto& [name, initializer] : cases) {
+    out["kernel_" + name] = initializer(tf::Shape{3, 2, 4, 5});
+    out["vector_" + name] = initializer(tf::Shape{7});
+  }
+}
+
+void run_layers(const Arrays& in, Arrays& out) {
+  namespace layers = keras::layers;
+  const auto seeded = keras::initializers::random_normal({.stddev = 0.3, .seed = 3});
+  Cases<keras::Layer> cases{
+      {"dense", layers::dense(4, {.use_bias = false, .kernel_initializer = seeded})},
+      {"conv", layers::conv2d(4, {2, 3},
+                              {.strides = {2, 1},
+                               .padding = "same",
+                               .activation = "tanh",
+                               .kernel_initializer = seeded,
+                               .bias_initializer = "ones"})},
+      {"pool", layers::max_pooling2d({3, 2})},
+      {"pool_same", layers::max_pooling2d(3, {.strides = 2, .padding = "same"})},
+      {"average", layers::global_average_pooling2d({.keepdims = true})},
+      {"flatten", layers::flatten()},
+      {"rescaling", layers::rescaling(0.3, {.offset = -1})},
+      {"dropout", layers::dropout(0.3, {.seed = 11})},
+  };
+  for (const char* name : {"linear", "relu", "relu6", "tanh", "sigmoid", "softmax", "softplus", "softsign", "silu",
+                           "swish", "exponential", "log_softmax"})
+    cases.emplace(name, layers::activation(name));
+  for (const auto& [name, layer] : cases) {
+    const auto traced = tf::function([&](const tf::Tensor& x) { return layer(x, {.training = true}); });
+    const tf::Tensor& images = in.at("images");
+    out["layer_" + name] = tf::stack({layer(images, {.training = true}), traced(images), traced(images)});
+  }
+  out["add"] = layers::add()({in.at("images"), in.at("images")(tf::all, 0, 0)});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> args(argv + 1, argv + argc);
+  const Arrays in = tf::np::load_npz(args.at(0));
+  Arrays out;
+  run_optimizers(in, out);
+  run_losses(in, out);
+  run_metrics(in, out);
+  run_initializers(out);
+  run_layers(in, out);
+  tf::np::savez(args.at(1), out);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
