@@ -46,3 +46,10 @@ find_package(ZLIB REQUIRED)
 target_link_libraries(tfcpp PRIVATE HighFive::HighFive ZLIB::ZLIB)
 # HighFive would otherwise print warnings, as on reading a narrower type.
 set_source_files_properties(keras/saving/h5_store.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
+
+# Each kernel is compiled for AVX-512, AVX2 and SSE2, and chosen at run time. Contraction is off so that a fused chain
+# rounds as its separate ops do.
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cc)
+set_source_files_properties(${kernel_sources} PROPERTIES
+  COMPILE_OPTIONS "-O3;-ffp-contract=off"
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE2)")

@@ -27,3 +27,8 @@ foreach(source IN LISTS parity_sources)
   target_link_libraries(parity_${name} PRIVATE tfcpp)
   add_dependencies(parity_programs parity_${name})
 endforeach()
+
+add_test(NAME Differential.WithAvx2 COMMAND engine_tests --gtest_filter=Differential.*)
+add_test(NAME Differential.WithThreeThreads COMMAND engine_tests --gtest_filter=Differential.Large*:Differential.Tiled*)
+set_tests_properties(Differential.WithAvx2 PROPERTIES ENVIRONMENT TFCPP_MAX_ISA=avx2)
+set_tests_properties(Differential.WithThreeThreads PROPERTIES ENVIRONMENT TFCPP_THREADS=3)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -15,6 +16,12 @@ template <class T>
 class LruCache {
  public:
   explicit LruCache(std::size_t capacity) : capacity_(capacity) {}
+
+  /// Raises the bound to at least `capacity`.
+  void reserve(std::size_t capacity) {
+    const std::scoped_lock lock(mutex_);
+    capacity_ = std::max(capacity_, capacity);
+  }
 
   std::shared_ptr<T> find(std::string_view key) {
     const std::scoped_lock lock(mutex_);

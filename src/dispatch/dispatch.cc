@@ -4,6 +4,7 @@
 #include "core/thread_state.h"
 #include "core/variable_storage.h"
 #include "dispatch/tape.h"
+#include "engine/eager.h"
 #include "graph/graph_data.h"
 #include "runtime/runtime.h"
 #include "tfcpp/dispatch/execute.h"
@@ -36,6 +37,10 @@ Tensors add_to_graph(ThreadState& state, const OpDef& op, std::span<const Tensor
 }  // namespace
 
 Tensors compute(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs, const std::string& device) {
+  Tensors outputs;
+  if (is_host_device(device) && thread_state().backend == Backend::native &&
+      engine::try_run(op, inputs, attrs, outputs))
+    return outputs;
   return runtime::execute(op, inputs, op.complete_attrs(inputs, attrs), device);
 }
 

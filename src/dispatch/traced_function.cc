@@ -1,13 +1,24 @@
 #include "dispatch/traced_function.h"
 
 #include "core/thread_state.h"
+#include "dispatch/dispatch.h"
 #include "dispatch/replay.h"
+#include "dispatch/tape.h"
+#include "graph/lower.h"
 
 namespace tfcpp {
 
-std::vector<Tensor> TracedFunction::call(std::span<const Tensor> inputs) const { return replay(*this, inputs); }
+std::vector<Tensor> TracedFunction::call(std::span<const Tensor> inputs) const {
+  // A graph or a tape has to see each op.
+  const ThreadState& state = thread_state();
+  if (state.context.graph != nullptr || !state.runs_natively() || Tape::any_recording()) return replay(*this, inputs);
+  return executable().run(inputs);
+}
 
-Explanation TracedFunction::explain() const { return {}; }
+const engine::Executable& TracedFunction::executable() const {
+  std::call_once(lowered_, [&] { executable_.emplace(graph::lower(body(), parameters(), results()), compute); });
+  return executable_.value();
+}
 
 TraceResult trace(const ConcreteFunction::Body& body, const std::vector<TensorSpec>& specs,
                   std::span<const Tensor> arguments, std::string_view name) {

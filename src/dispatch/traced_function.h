@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+
+#include "engine/executable.h"
 #include "graph/function_graph.h"
 #include "tfcpp/dispatch/concrete_function.h"
 
@@ -12,7 +15,13 @@ class TracedFunction : public graph::FunctionGraph {
 
   /// `inputs` includes the captures.
   std::vector<Tensor> call(std::span<const Tensor> inputs) const;
-  Explanation explain() const;
+  Explanation explain() const { return executable().explain(); }
+
+ private:
+  const engine::Executable& executable() const;
+
+  mutable std::once_flag lowered_;
+  mutable std::optional<engine::Executable> executable_;
 };
 
 struct TraceResult {

@@ -40,7 +40,7 @@ template <class... Parts>
 
 /// Prints the items with a separator between them.
 template <class Range>
-std::string join(const Range& items, const char* separator = ", ") {
+std::string join(Range&& items, const char* separator = ", ") {
   std::string text;
   const char* next = "";
   for (const auto& item : items) {

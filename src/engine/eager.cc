@@ -1,0 +1,157 @@
+#include "engine/eager.h"
+
+#include <array>
+
+#include "core/cache_key.h"
+#include "core/immortal.h"
+#include "core/lru_cache.h"
+#include "core/settings.h"
+#include "core/variable_storage.h"
+#include "engine/ops/variable.h"
+#include "kernels/cpu.h"
+#include "kernels/strided.h"
+
+namespace tfcpp::engine {
+namespace {
+
+using kernels::Kernel;
+using Role = NativeOp::Role;
+
+constexpr std::size_t kKeptKernels = 256;
+
+/// Calls the op's loop directly, if the operands are small and need no broadcast other than a scalar's.
+bool try_single_loop(const ElementwiseOp& op, std::span<const Tensor> inputs, Tensors& outputs) {
+  constexpr std::int64_t kMostElements = 16 * 1024;
+  constexpr std::int64_t kMostWithScalar = 256;
+  const kernels::LoopEntry* entry = op.single_loop(inputs);
+  if (entry == nullptr) return false;
+  const Shape& shape = (inputs.front().rank() > 0 ? inputs.front() : inputs.back()).shape();
+  const std::int64_t count = shape.num_elements();
+  if (count > kMostElements) return false;
+
+  std::array<const void*, 2> operands{};
+  std::array<std::byte, kMostWithScalar * sizeof(double)> repeated;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    operands[i] = inputs[i].buffer().data();
+    if (inputs[i].shape() == shape) continue;
+    if (inputs[i].rank() > 0 || count > kMostWithScalar) return false;
+    kernels::repeat(operands[i], size_of(entry->input), count, repeated.data());
+    operands[i] = repeated.data();
+  }
+  outputs.push_back(Tensor::uninitialized(entry->output, shape));
+  const kernels::FlushDenormals flush;
+  entry->loop(outputs[0].buffer().data(), operands[0], operands[1], nullptr, count);
+  return true;
+}
+
+void run_kernel(const Kernel& kernel, std::span<const void* const> inputs, std::span<void* const> outputs) {
+  const std::size_t scratch_bytes = kernels::aligned(kernel.scratch_bytes);
+  const Buffer memory =
+      scratch_bytes + kernel.packed_bytes > 0 ? Buffer::allocate(scratch_bytes + kernel.packed_bytes) : Buffer();
+  auto* scratch = static_cast<std::byte*>(memory.data());
+  const kernels::FlushDenormals flush;
+  for (const auto& [input, offset, pack] : kernel.packings) pack(inputs[input], scratch + scratch_bytes + offset);
+  kernel.run({inputs.data(), outputs.data(), scratch, scratch + scratch_bytes});
+}
+
+Tensors run_with_kernel(const NativeOp& native, const OpView& view, const Specs& specs) {
+  Tensors outputs;
+  SmallVector<const void*, 4> in;
+  SmallVector<void*, 2> out;
+  for (const InputView& input : view.inputs) in.push_back(input.value->buffer().data());
+  for (const auto& [shape, dtype] : specs) {
+    outputs.push_back(Tensor::uninitialized(dtype, shape));
+    out.push_back(outputs.back().buffer().data());
+  }
+  const auto build = [&] { return native.build(view, specs, settings::take_threads()); };
+  if (!native.is_slow_to_build()) {
+    run_kernel(build(), in, out);
+    return outputs;
+  }
+  std::string key = view.op.name;
+  append_key(key, view.attrs);
+  for (const InputView& input : view.inputs) append_key(key, *input.spec);
+  for (const TensorSpec& spec : specs) append_key(key, spec);
+  static const Immortal<LruCache<Kernel>> kept(kKeptKernels);
+  run_kernel(*kept->find_or_make(key, [&] { return std::make_shared<Kernel>(build()); }), in, out);
+  return outputs;
+}
+
+Tensors run_on_variable(const VariableOp& op, const OpView& view) {
+  VariableStorage& variable = *VariableStorage::of(*view.inputs[0].value);
+  if (view.inputs.size() == 1) return {variable.read()};
+  const Tensor& value = *view.inputs[1].value;
+  if (op.combine() == nullptr) {
+    variable.assign(value);
+    return {};
+  }
+  const Kernel kernel =
+      find_native(*op.combine())
+          ->build({*op.combine(), {}, InputViews(2, view.inputs[1])}, {value.spec()}, settings::take_threads());
+  const std::scoped_lock lock(variable.mutex());
+  Buffer result = variable.buffer().is_exclusive() ? variable.buffer() : Buffer::allocate(value.dtype(), value.size());
+  run_kernel(kernel, std::array<const void*, 2>{variable.buffer().data(), value.buffer().data()},
+             std::array{result.data()});
+  variable.replace(std::move(result));
+  return {};
+}
+
+Tensor describe_shape(const OpView& view, const TensorSpec& output) {
+  const Shape& shape = view.shape(0);
+  const Dims numbers =
+      view.op.name == "Shape" ? shape.dims() : Dims{view.op.name == "Size" ? shape.num_elements() : shape.rank()};
+  return output.dtype == int64
+             ? Tensor::copy_of(numbers, output.shape)
+             : Tensor::copy_of(SmallVector<std::int32_t, 6>(numbers.begin(), numbers.end()), output.shape);
+}
+
+Tensors run(const NativeOp& native, const OpView& view, const Specs& outputs) {
+  switch (native.role()) {
+    case Role::view:
+      return {Tensor(outputs[0].dtype, outputs[0].shape, view.inputs[0].value->buffer())};
+    case Role::shape:
+      return {describe_shape(view, outputs[0])};
+    case Role::variable:
+      return run_on_variable(static_cast<const VariableOp&>(native), view);
+    default:
+      return run_with_kernel(native, view, outputs);
+  }
+}
+
+}  // namespace
+
+bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs, Tensors& outputs) {
+  const NativeOp* native = find_native(op);
+  if (native == nullptr) return false;
+  if (native->role() == Role::elementwise &&
+      try_single_loop(static_cast<const ElementwiseOp&>(*native), inputs, outputs))
+    return true;
+
+  const Attrs complete = op.complete_attrs(inputs, attrs);
+  const InputViews views = view_inputs(inputs);
+  const OpView view{op, complete, views};
+  const auto specs = native->infer(view);
+  if (!specs || !native->can_run(view, *specs)) return false;
+  outputs = run(*native, view, *specs);
+  return true;
+}
+
+std::optional<Specs> infer_outputs(const OpView& view) {
+  const NativeOp* native = find_native(view.op);
+  return native == nullptr ? std::nullopt : native->infer(view);
+}
+
+Tensors try_fold(const OpView& view, const Specs& outputs) {
+  const NativeOp* native = find_native(view.op);
+  if (native == nullptr || native->role() == Role::variable) return {};
+  if (view.op.name == "Rank" && view.shape(0).has_rank() && native->supports(view)) return run(*native, view, outputs);
+  const bool known = native->role() == Role::shape || std::ranges::all_of(view.inputs, &InputView::value);
+  if (!known || !native->infer(view) || !native->can_run(view, outputs)) return {};
+  try {
+    return run(*native, view, outputs);
+  } catch (const InvalidArgumentError&) {
+    return {};  // The op is left in place, to fail when its turn comes.
+  }
+}
+
+}  // namespace tfcpp::engine

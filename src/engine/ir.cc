@@ -1,0 +1,87 @@
+#include "engine/ir.h"
+
+#include <ostream>
+
+namespace tfcpp::engine {
+namespace {
+
+using detail::concat;
+using detail::join;
+
+std::string uses(const Ir& ir, const std::vector<ValueId>& ids) {
+  return join(std::views::transform(
+      ids, [&](ValueId id) { return ir.values[id].constant.defined() ? "const" : concat('%', ir.storage(id)); }));
+}
+
+std::string definitions(const Ir& ir, const std::vector<ValueId>& ids) {
+  return join(std::views::transform(ids, [&](ValueId id) { return concat('%', id, ' ', ir.values[id].spec); }));
+}
+
+}  // namespace
+
+ValueId Ir::add(Value value) {
+  values.push_back(std::move(value));
+  return static_cast<ValueId>(values.size()) - 1;
+}
+
+ValueId Ir::storage(ValueId id) const {
+  while (values[id].view_of != kNone) id = values[id].view_of;
+  return id;
+}
+
+std::size_t Ir::bytes(ValueId id) const {
+  return values[id].spec.shape.num_elements() * size_of(values[id].spec.dtype);
+}
+
+InputViews Ir::views(std::span<const ValueId> ids) const {
+  InputViews views;
+  for (const ValueId id : ids) {
+    const Value& value = values[id];
+    views.push_back({&value.spec, value.constant.defined() ? &value.constant : nullptr,
+                     value.variable ? &*value.variable : nullptr});
+  }
+  return views;
+}
+
+Specs Ir::specs(std::span<const ValueId> ids) const {
+  Specs specs;
+  for (const ValueId id : ids) specs.push_back(values[id].spec);
+  return specs;
+}
+
+std::shared_ptr<const NativeOp> unowned(const NativeOp* op) { return {std::shared_ptr<void>(), op}; }
+
+std::string describe(const Ir& ir, const Node& node) {
+  if (node.kind == Node::Kind::store) return concat("variable ", node.variable, " = ", uses(ir, node.inputs));
+  return concat(definitions(ir, node.outputs), node.outputs.empty() ? "" : " = ", node.label, '(',
+                uses(ir, node.inputs), ')');
+}
+
+std::ostream& operator<<(std::ostream& out, const Ir& ir) {
+  out << "inputs " << definitions(ir, ir.inputs) << '\n';
+  for (const VariableUse& use : ir.variables)
+    out << definitions(ir, {use.initial}) << " = variable " << &use - ir.variables.data() << '\n';
+  for (const Node& node : ir.nodes) out << describe(ir, node) << '\n';
+  return out << "outputs " << uses(ir, ir.outputs) << '\n';
+}
+
+void verify(const Ir& ir) {
+  std::vector<bool> defined(ir.values.size());
+  const auto use = [&](ValueId id) {
+    const ValueId storage = ir.storage(id);
+    if (!defined[storage] && !ir.values[storage].constant.defined())
+      throw InternalError("The engine uses %", storage, " before defining it:\n", ir);
+  };
+  for (const ValueId id : ir.inputs) defined[id] = true;
+  for (const VariableUse& variable : ir.variables) defined[variable.initial] = true;
+  for (const Node& node : ir.nodes) {
+    std::ranges::for_each(node.inputs, use);
+    for (const ValueId id : node.outputs) {
+      if (defined[id]) throw InternalError("The engine defines %", id, " twice:\n", ir);
+      defined[id] = true;
+    }
+  }
+  std::ranges::for_each(ir.outputs, use);
+}
+
+}  // namespace tfcpp::engine

@@ -1,0 +1,55 @@
+#include "engine/native_op.h"
+
+#include <numeric>
+
+#include "core/immortal.h"
+#include "core/schema.h"
+#include "engine/ops/registry.h"
+#include "kernels/cpu.h"
+
+namespace tfcpp::engine {
+
+kernels::Kernel NativeOp::build(const OpView& view, const Specs& /*outputs*/, int /*threads*/) const {
+  throw InternalError("Op ", view.op.name, " needs no kernel, but one was asked for");
+}
+
+bool NativeOp::can_run(const OpView& view, const Specs& outputs) const {
+  // Ops differ in what they make of empty tensors, and libtensorflow has the last word.
+  const std::int64_t fewest = role() == Role::kernel ? 1 : 0;
+  return std::ranges::all_of(outputs, [&](const TensorSpec& spec) { return spec.shape.num_elements() >= fewest; }) &&
+         (view.inputs.empty() || view.shape(0).num_elements() >= fewest) && supports(view);
+}
+
+kernels::Kernel ElementwiseOp::build(const OpView& view, const Specs& outputs, int threads) const {
+  kernels::Expression expression;
+  expression.input_count = static_cast<int>(view.inputs.size());
+  SmallVector<int, 4> terms(view.inputs.size(), 0);
+  std::iota(terms.begin(), terms.end(), 0);
+  expression.results.push_back(emit(view, terms, expression));
+  return build_expression(expression, view, outputs[0].shape, threads);
+}
+
+kernels::Kernel build_expression(const kernels::Expression& expression, const OpView& view, const Shape& shape,
+                                 int threads) {
+  Specs inputs;
+  for (const InputView& input : view.inputs) inputs.push_back(*input.spec);
+  return kernels::elementwise(expression, inputs, shape, threads);
+}
+
+Registry::Registry() : ops_(schema::entries().size()) {
+  kernels::choose_instruction_set();
+  for (const auto add_family : {add_array_ops, add_elementwise_ops, add_nn_ops, add_random_ops, add_reduction_ops,
+                                add_shape_ops, add_slice_ops, add_variable_ops})
+    add_family(*this);
+}
+
+void Registry::set(std::string_view type, std::unique_ptr<NativeOp> op) {
+  ops_[schema::get(type).index] = std::move(op);
+}
+
+const NativeOp* find_native(const OpDef& op) {
+  static const Immortal<Registry> registry;
+  return registry->find(op);
+}
+
+}  // namespace tfcpp::engine

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/op_view.h"
+#include "kernels/elementwise.h"
+#include "kernels/kernel.h"
+
+namespace tfcpp::engine {
+
+/// How an op may be run on a few rows at a time, where a row is one index of the first axis.
+struct RowSplit {
+  using Flags = SmallVector<std::uint8_t, 4>;
+
+  /// Whether each input is cut into rows, or needed whole.
+  Flags inputs;
+  /// Whether the outputs are the sums of the pieces' outputs, as opposed to being cut into rows too.
+  bool summed = false;
+};
+
+/// What the engine knows of one op type: its shape rule and its kernel.
+class NativeOp {
+ public:
+  enum class Role : std::uint8_t {
+    kernel,       ///< Has a kernel of its own.
+    elementwise,  ///< An `ElementwiseOp`, which can be fused with others.
+    view,         ///< Gives its first input's memory a new shape.
+    shape,        ///< Reads only its input's shape.
+    variable,     ///< Reads or writes a variable.
+  };
+
+  virtual ~NativeOp() = default;
+
+  virtual Role role() const { return Role::kernel; }
+
+  /// The outputs' shapes and dtypes, from inputs whose shapes may be partly unknown. It throws for a plain mistake,
+  /// and returns nothing for a call that libtensorflow should judge.
+  virtual std::optional<Specs> infer(const OpView& view) const = 0;
+
+  /// Whether the kernel takes a call that `infer` accepted.
+  virtual bool supports(const OpView& /*view*/) const { return true; }
+
+  /// It must take sizes from `outputs` and the inputs' shapes, and not from a constant input that lists them, because
+  /// it may be asked for just a few rows.
+  virtual kernels::Kernel build(const OpView& view, const Specs& outputs, int threads) const;
+
+  virtual std::optional<RowSplit> split_rows(const OpView& /*view*/, const Specs& /*outputs*/) const {
+    return std::nullopt;
+  }
+
+  /// Whether the kernel throws for some values, which fixes its place among side effects.
+  virtual bool may_fail() const { return false; }
+  /// Whether eager calls should keep what `build` returns.
+  virtual bool is_slow_to_build() const { return false; }
+
+  /// Whether the engine can run a call whose outputs are `outputs`.
+  bool can_run(const OpView& view, const Specs& outputs) const;
+};
+
+/// An op each of whose output elements depends on the same element of its broadcast operands.
+class ElementwiseOp : public NativeOp {
+ public:
+  Role role() const final { return Role::elementwise; }
+  kernels::Kernel build(const OpView& view, const Specs& outputs, int threads) const final;
+
+  /// Adds the op to `expression`, given the term for each of its inputs, and returns the term of its result.
+  virtual int emit(const OpView& view, std::span<const int> terms, kernels::Expression& expression) const = 0;
+
+  /// Whether an input's elements are read, as opposed to its giving the output's shape.
+  virtual bool reads(std::size_t /*input*/) const { return true; }
+
+  /// The op's loop, if the op is just that, and the dtypes alone show that the call is valid.
+  virtual const kernels::LoopEntry* single_loop(std::span<const Tensor> /*inputs*/) const { return nullptr; }
+};
+
+/// Null if the engine does not know the op.
+const NativeOp* find_native(const OpDef& op);
+
+/// The kernel of `expression`, over the inputs of `view`.
+kernels::Kernel build_expression(const kernels::Expression& expression, const OpView& view, const Shape& shape,
+                                 int threads);
+
+}  // namespace tfcpp::engine

@@ -1,0 +1,149 @@
+// Ops that rearrange elements.
+#include "engine/ops/registry.h"
+#include "engine/ops/shape_rules.h"
+#include "kernels/copy.h"
+
+namespace tfcpp::engine {
+namespace {
+
+using kernels::Kernel;
+
+class Rearrangement : public NativeOp {
+ public:
+  bool supports(const OpView& view) const override { return is_plain(view.dtype(0)); }
+};
+
+class Transpose final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const Shape& shape = view.shape(0);
+    const auto order = view.ints(1);
+    if (!order || view.shape(1) != Shape{shape.rank()}) return std::nullopt;
+    Dims dims;
+    for (const std::int64_t axis : *order) {
+      if (axis < 0 || axis >= shape.rank() || std::ranges::count(*order, axis) > 1) return std::nullopt;
+      dims.push_back(shape[axis]);
+    }
+    return one_output(dims, view.dtype(0));
+  }
+
+  Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
+    const Dims dense = kernels::dense_strides(view.shape(0));
+    Dims strides = view.ints(1).value();
+    for (std::int64_t& stride : strides) stride = dense[stride];
+    return kernels::copy_view({outputs[0].shape.dims(), strides}, size_of(view.dtype(0)), threads);
+  }
+
+  std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
+    return view.ints(1).value()[0] == 0 ? std::optional(RowSplit{{true, false}}) : std::nullopt;
+  }
+};
+
+/// Joins the first `count` inputs along `axis` of the output.
+Kernel build_join(const OpView& view, std::size_t count, int axis, int threads) {
+  const std::int64_t rows = product(view.shape(0).begin(), view.shape(0).begin() + axis);
+  std::vector<std::size_t> row_bytes(count);
+  for (std::size_t i = 0; i < count; ++i) row_bytes[i] = view.shape(i).num_elements() / rows * size_of(view.dtype(0));
+  return kernels::concatenate(rows, row_bytes, threads);
+}
+
+class Concat final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const std::size_t count = view.inputs.size() - 1;
+    if (!scalar_int(view, count) || view.shape(0).rank() < 1) return std::nullopt;
+    const int axis = axis_of(view);
+    Shape shape = view.shape(0).with_dim(axis, -1);
+    std::int64_t length = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Shape& part = view.shape(i);
+      if (part.rank() != shape.rank()) return std::nullopt;
+      if (!shape.is_compatible_with(part))
+        view.fail("expected shapes that differ only on axis ", axis, ", got ", view.shape(0), " and ", part);
+      shape = shape.merge_with(part.with_dim(axis, -1));
+      length = length < 0 || part[axis] < 0 ? -1 : length + part[axis];
+    }
+    return one_output(shape.with_dim(axis, length), view.dtype(0));
+  }
+
+  Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
+    return build_join(view, view.inputs.size() - 1, axis_of(view), threads);
+  }
+
+  std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
+    if (axis_of(view) == 0) return std::nullopt;
+    RowSplit split{RowSplit::Flags(view.inputs.size(), true)};
+    split.inputs.back() = false;
+    return split;
+  }
+
+ private:
+  static int axis_of(const OpView& view) {
+    return checked_axis(view, scalar_int(view, view.inputs.size() - 1).value(), view.shape(0).rank());
+  }
+};
+
+class Pack final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    Shape shape = view.shape(0);
+    if (!shape.has_rank()) return std::nullopt;
+    for (const InputView& input : view.inputs) {
+      if (!shape.is_compatible_with(input.spec->shape))
+        view.fail("expected inputs of one shape, got ", shape, " and ", input.spec->shape);
+      shape = shape.merge_with(input.spec->shape);
+    }
+    return one_output(splice(shape, axis_of(view), 0, {std::ssize(view.inputs)}), view.dtype(0));
+  }
+
+  Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
+    return build_join(view, view.inputs.size(), axis_of(view), threads);
+  }
+
+ private:
+  static int axis_of(const OpView& view) {
+    return checked_axis(view, view.attr<std::int64_t>("axis"), view.shape(0).rank() + 1);
+  }
+};
+
+class Gather final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    if (view.attr<std::int64_t>("batch_dims") != 0 || !scalar_int(view, 2) || view.shape(0).rank() < 1 ||
+        !view.shape(1).has_rank())
+      return std::nullopt;
+    return one_output(splice(view.shape(0), axis_of(view), 1, view.shape(1).dims()), view.dtype(0));
+  }
+
+  bool supports(const OpView& view) const override {
+    return Rearrangement::supports(view) && (view.dtype(1) == int32 || view.dtype(1) == int64);
+  }
+  bool may_fail() const override { return true; }
+
+  Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
+    const Shape& shape = view.shape(0);
+    const std::int64_t* axis = shape.begin() + axis_of(view);
+    return kernels::gather({.outer = product(shape.begin(), axis),
+                            .choices = *axis,
+                            .indices = view.shape(1).num_elements(),
+                            .slice_bytes = product(axis + 1, shape.end()) * size_of(view.dtype(0)),
+                            .index_type = view.dtype(1)},
+                           threads);
+  }
+
+ private:
+  static int axis_of(const OpView& view) {
+    return checked_axis(view, scalar_int(view, 2).value(), view.shape(0).rank());
+  }
+};
+
+}  // namespace
+
+void add_array_ops(Registry& registry) {
+  registry.add<Transpose>("Transpose");
+  registry.add<Concat>("ConcatV2");
+  registry.add<Pack>("Pack");
+  registry.add<Gather>("GatherV2");
+}
+
+}  // namespace tfcpp::engine

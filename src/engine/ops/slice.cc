@@ -1,0 +1,113 @@
+#include <bit>
+
+#include "engine/ops/registry.h"
+#include "engine/ops/shape_rules.h"
+#include "kernels/copy.h"
+
+namespace tfcpp::engine {
+namespace {
+
+/// What a subscript takes from one axis of the input.
+struct Range {
+  std::int64_t start = 0;
+  std::int64_t step = 1;
+  std::int64_t count = 0;
+};
+
+struct Slicing {
+  SmallVector<Range, 6> ranges;  // One for each axis of the input.
+  Dims output;
+};
+
+/// Python's `slice.indices`.
+Range clamp_range(std::optional<std::int64_t> begin, std::optional<std::int64_t> end, std::int64_t step,
+                  std::int64_t size) {
+  if (size < 0) return {.count = -1};
+  const std::int64_t lowest = step > 0 ? 0 : -1;
+  const std::int64_t highest = size + lowest;
+  const auto bound = [&](std::optional<std::int64_t> given, std::int64_t open) {
+    return given ? std::clamp(*given < 0 ? *given + size : *given, lowest, highest) : open;
+  };
+  const std::int64_t start = bound(begin, step > 0 ? lowest : highest);
+  const std::int64_t distance = bound(end, step > 0 ? highest : lowest) - start;
+  if (distance == 0 || (distance > 0) != (step > 0)) return {};
+  const std::int64_t count = 1 + (distance - (step > 0 ? 1 : -1)) / step;
+  return {start, count > 1 ? step : 1, count};
+}
+
+std::optional<Slicing> resolve(const OpView& view) {
+  constexpr std::size_t kMaskBits = 31;
+  const Shape& shape = view.shape(0);
+  const auto begin = view.ints(1);
+  const auto end = view.ints(2);
+  const auto steps = view.ints(3);
+  if (!begin || !end || !steps || !shape.has_rank() || view.shape(1).rank() != 1 || view.shape(2) != view.shape(1) ||
+      view.shape(3) != view.shape(1) || begin->size() > kMaskBits)
+    return std::nullopt;
+
+  const int parts = static_cast<int>(begin->size());
+  const auto mask = [&](const char* name) { return static_cast<std::uint64_t>(view.attr<std::int64_t>(name)); };
+  const std::uint64_t ellipses = mask("ellipsis_mask");
+  const std::uint64_t new_axes = mask("new_axis_mask");
+  if (std::popcount(ellipses) > 1 || (ellipses & new_axes) != 0 || (ellipses | new_axes) >> parts != 0)
+    return std::nullopt;
+  const int skipped = shape.rank() - (parts - std::popcount(ellipses | new_axes));
+  if (skipped < 0) view.fail("too many indices for shape ", shape);
+
+  Slicing slicing;
+  const auto size = [&] { return shape[std::ssize(slicing.ranges)]; };
+  const auto take = [&](const Range& range) {
+    slicing.ranges.push_back(range);
+    slicing.output.push_back(range.count);
+  };
+  for (int i = 0; i < parts; ++i) {
+    const auto has = [&](std::uint64_t bits) { return (bits >> i & 1U) != 0; };
+    const std::int64_t step = (*steps)[i];
+    if (has(ellipses)) {
+      for (int n = 0; n < skipped; ++n) take({.count = size()});
+    } else if (has(new_axes)) {
+      slicing.output.push_back(1);
+    } else if (step == 0 || (step < 0 && has(mask("shrink_axis_mask")))) {
+      return std::nullopt;
+    } else if (has(mask("shrink_axis_mask"))) {
+      const std::int64_t index = (*begin)[i];
+      if (size() >= 0 && (index < -size() || index >= size()))
+        view.fail("index ", index, " is out of range for axis ", slicing.ranges.size(), " of ", shape);
+      slicing.ranges.push_back({.start = index < 0 ? index + size() : index, .count = 1});
+    } else {
+      take(clamp_range(has(mask("begin_mask")) ? std::nullopt : std::optional((*begin)[i]),
+                       has(mask("end_mask")) ? std::nullopt : std::optional((*end)[i]), step, size()));
+    }
+  }
+  while (std::ssize(slicing.ranges) < shape.rank()) take({.count = size()});
+  return slicing;
+}
+
+class StridedSlice final : public NativeOp {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const auto slicing = resolve(view);
+    return slicing ? std::optional(one_output(slicing->output, view.dtype(0))) : std::nullopt;
+  }
+
+  bool supports(const OpView& view) const override { return is_plain(view.dtype(0)); }
+
+  kernels::Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
+    const Slicing slicing = resolve(view).value();
+    Dims strides = kernels::dense_strides(view.shape(0));
+    Dims dims;
+    std::int64_t offset = 0;
+    for (const auto& [start, step, count] : slicing.ranges) {
+      offset += start * strides[dims.size()];
+      strides[dims.size()] *= step;
+      dims.push_back(count);
+    }
+    return kernels::copy_view({dims, strides, offset}, size_of(view.dtype(0)), threads);
+  }
+};
+
+}  // namespace
+
+void add_slice_ops(Registry& registry) { registry.add<StridedSlice>("StridedSlice"); }
+
+}  // namespace tfcpp::engine

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace tfcpp::engine {
+
+/// Objects that calls borrow, so that there are only as many as have ever been in use at once.
+template <class T>
+class PoolOf {
+ public:
+  struct GiveBack {
+    PoolOf* pool;
+    void operator()(T* item) const {
+      const std::scoped_lock lock(pool->mutex_);
+      pool->idle_.emplace_back(item);
+    }
+  };
+  using Loan = std::unique_ptr<T, GiveBack>;
+
+  /// One that was given back, or else a new one.
+  Loan borrow() {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) return {new T(), {this}};
+    Loan loan(idle_.back().release(), {this});
+    idle_.pop_back();
+    return loan;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<T>> idle_;
+};
+
+}  // namespace tfcpp::engine

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <xmmintrin.h>
+
+#include <cstddef>
+
+namespace tfcpp::kernels {
+
+/// Applies `TFCPP_MAX_ISA` to Highway and oneDNN. It must come before any kernel is made.
+void choose_instruction_set();
+
+/// The size of the cache that one core has to itself.
+std::size_t private_cache_bytes();
+
+/// Treats denormal numbers as zero while it lives, as TensorFlow's kernels do.
+class FlushDenormals {
+ public:
+  FlushDenormals() { _mm_setcsr(saved_ | kFlushResultsAndInputs); }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+
+ private:
+  static constexpr unsigned kFlushResultsAndInputs = 0x8040;
+  unsigned saved_ = _mm_getcsr();
+};
+
+}  // namespace tfcpp::kernels

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "tfcpp/core/buffer.h"
+#include "tfcpp/core/small_vector.h"
+
+namespace tfcpp::kernels {
+
+/// The memory of one run of a kernel. All tensors are dense and row-major.
+struct Frame {
+  const void* const* inputs;
+  void* const* outputs;
+  std::byte* scratch;
+  const std::byte* packed;
+
+  template <class T>
+  const T* in(std::size_t index) const {
+    return static_cast<const T*>(inputs[index]);
+  }
+  template <class T>
+  T* out(std::size_t index = 0) const {
+    return static_cast<T*>(outputs[index]);
+  }
+};
+
+/// An input that a kernel wants in a layout of its own. It is packed again only when its value changes.
+struct Packing {
+  std::size_t input;
+  std::size_t offset;  // In the frame's packed memory.
+  std::function<void(const void* input, std::byte* packed)> pack;
+};
+
+/// An output that may share its memory with an input.
+struct Overwrite {
+  std::size_t output = 0;
+  std::size_t input = 0;
+};
+
+/// Arithmetic, prepared for fixed shapes. It holds no state, so any number of threads may run it.
+struct Kernel {
+  std::function<void(const Frame&)> run{};
+  std::size_t scratch_bytes = 0;
+  std::size_t packed_bytes = 0;
+  std::vector<Packing> packings{};
+  std::vector<Overwrite> overwrites{};
+};
+
+template <class T>
+constexpr T ceil_div(T count, T divisor) {
+  return (count + divisor - 1) / divisor;
+}
+
+/// `bytes`, rounded up so that what follows it stays aligned.
+constexpr std::size_t aligned(std::size_t bytes) { return ceil_div(bytes, Buffer::alignment) * Buffer::alignment; }
+
+}  // namespace tfcpp::kernels

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/kernel.h"
+
+/// Kernels over the rows of a float32 matrix of logits.
+namespace tfcpp::kernels {
+
+Kernel softmax(std::int64_t rows, std::int64_t classes, bool logarithm, int threads);
+
+/// Inputs: logits, labels. Outputs: each row's loss, and its gradient. Throws for a label out of range.
+Kernel sparse_cross_entropy(std::int64_t rows, std::int64_t classes, DType label_type, int threads);
+
+}  // namespace tfcpp::kernels

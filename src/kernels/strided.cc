@@ -1,0 +1,104 @@
+#include "kernels/strided.h"
+
+#include <array>
+#include <numeric>
+
+namespace tfcpp::kernels {
+namespace {
+
+/// Calls `body` with a type of `size` bytes.
+template <class Body>
+void with_element(std::size_t size, Body body) {
+  switch (size) {
+    case 1:
+      body(std::uint8_t{});
+      break;
+    case 2:
+      body(std::uint16_t{});
+      break;
+    case 4:
+      body(std::uint32_t{});
+      break;
+    case 8:
+      body(std::uint64_t{});
+      break;
+    default:
+      body(std::array<std::uint64_t, 2>{});
+  }
+}
+
+}  // namespace
+
+Dims dense_strides(const Shape& shape) {
+  Dims strides(shape.rank(), 1);
+  for (int axis = shape.rank() - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * shape[axis];
+  return strides;
+}
+
+StridedView::StridedView(const Dims& dims, const Dims& strides, std::int64_t offset) : offset_(offset) {
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] == 1) continue;
+    if (!dims_.empty() && strides_.back() == dims[axis] * strides[axis]) {
+      dims_.back() *= dims[axis];
+      strides_.back() = strides[axis];
+    } else {
+      dims_.push_back(dims[axis]);
+      strides_.push_back(strides[axis]);
+    }
+  }
+  if (dims_.empty()) dims_ = strides_ = {1};
+}
+
+StridedView StridedView::broadcast(const Shape& from, const Shape& to) {
+  Dims strides(to.rank() - from.rank(), 0);
+  const Dims dense = dense_strides(from);
+  for (int axis = 0; axis < from.rank(); ++axis) strides.push_back(from[axis] == 1 ? 0 : dense[axis]);
+  return {to.dims(), strides};
+}
+
+std::int64_t StridedView::size() const {
+  return std::reduce(dims_.begin(), dims_.end(), std::int64_t{1}, std::multiplies());
+}
+
+template <class T>
+void StridedView::read_as(const T* source, std::int64_t first, std::int64_t count, T* out) const {
+  const std::size_t last = dims_.size() - 1;
+  Dims position(dims_.size(), 0);
+  std::int64_t at = offset_;
+  for (std::size_t axis = dims_.size(); first > 0 && axis-- > 0; first /= dims_[axis]) {
+    position[axis] = first % dims_[axis];
+    at += position[axis] * strides_[axis];
+  }
+  const std::int64_t stride = strides_[last];
+  while (count > 0) {
+    const std::int64_t run = std::min(count, dims_[last] - position[last]);
+    if (stride == 1)
+      std::copy_n(source + at, run, out);
+    else if (stride == 0)
+      std::fill_n(out, run, source[at]);
+    else
+      for (std::int64_t i = 0; i < run; ++i) out[i] = source[at + i * stride];
+    out += run;
+    count -= run;
+    position[last] += run;
+    at += run * stride;
+    for (std::size_t axis = last; axis > 0 && position[axis] == dims_[axis]; --axis) {
+      at += strides_[axis - 1] - dims_[axis] * strides_[axis];
+      position[axis] = 0;
+      ++position[axis - 1];
+    }
+  }
+}
+
+void StridedView::read(const void* source, std::size_t element_size, std::int64_t first, std::int64_t count,
+                       void* out) const {
+  with_element(element_size,
+               [&]<class T>(T) { read_as(static_cast<const T*>(source), first, count, static_cast<T*>(out)); });
+}
+
+void repeat(const void* element, std::size_t element_size, std::int64_t count, void* out) {
+  with_element(element_size,
+               [&]<class T>(T) { std::fill_n(static_cast<T*>(out), count, *static_cast<const T*>(element)); });
+}
+
+}  // namespace tfcpp::kernels
