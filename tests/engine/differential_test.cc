@@ -27,7 +27,7 @@ testing::AssertionResult agrees(const tf::Tensor& actual, const RandomGraph::Ite
   for (const float& wanted : expected.tensor.values<float>()) {
     const float got = *next++;
     if (got == wanted || std::abs(got - wanted) <= tolerance || (std::isnan(got) && std::isnan(wanted))) continue;
-    if (expected.loose && !std::isfinite(got) && !std::isfinite(wanted)) continue;
+    if (expected.loose && !std::isfinite(got) && (expected.spreads || !std::isfinite(wanted))) continue;
     return testing::AssertionFailure() << "element " << &wanted - expected.tensor.values<float>().data() << " of "
                                        << actual.spec() << " is " << got << ", not " << wanted;
   }

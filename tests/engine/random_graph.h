@@ -20,6 +20,8 @@ class RandomGraph {
     bool exact = true;
     /// Whether it may be NaN where the reference is infinite, and the reverse. Nothing is computed from it.
     bool loose = false;
+    /// Whether it may also be NaN where the reference is finite, because oneDNN multiplies the filter by padding.
+    bool spreads = false;
   };
 
   /// `large` makes tensors that outgrow the cache.
@@ -154,7 +156,7 @@ class RandomGraph {
         return {concat({t, -t}, axis), x.exact};
       case 2:
         return {t.rank() != 4 ? stack({t, t}, {.axis = axis})
-                             : reshape(t, {t.shape()[0] * t.shape()[1], t.shape()[2] * t.shape()[3]}),
+                              : reshape(t, {t.shape()[0] * t.shape()[1], t.shape()[2] * t.shape()[3]}),
                 x.exact};
       case 3:
         return {length == 0 ? t : gather(t, {below(length), below(length), below(length)}, {.axis = axis}), x.exact};
@@ -208,7 +210,8 @@ class RandomGraph {
     if (dilation > 1 || chance(3)) return {output, false, special_};
     const Tensor arriving = values(output.shape());
     if (chance(2))
-      return {raw_ops::Conv2DBackpropInput(Sizes(shape).tensor(), filter, arriving, strides, padding), false, special_};
+      return {raw_ops::Conv2DBackpropInput(Sizes(shape).tensor(), filter, arriving, strides, padding), false, special_,
+              special_};
     return {raw_ops::Conv2DBackpropFilter(x.tensor, Sizes(filter.shape()).tensor(), arriving, strides, padding), false,
             true};
   }
