@@ -43,6 +43,7 @@ void draw_predictions(keras::Model& model, const tf::Tensor& images, const tf::T
   const tf::Tensor shown = images[tf::slice(0, 40)];
   const tf::Tensor predicted = tf::argmax(model.predict(shown, {.verbose = 0}), {.axis = -1});
   std::vector<Tile> tiles;
+  tiles.reserve(predicted.size());
   for (std::int64_t i = 0; i < predicted.size(); ++i) {
     tiles.push_back({.image = shown[i],
                      .predicted = names.at(predicted.at<std::int64_t>({i})),

@@ -21,7 +21,7 @@ Tensor softmax(const Tensor& x) { return remember_logits(nn::softmax(x), x, "sof
 
 namespace {
 
-constexpr std::pair<std::string_view, Tensor (*)(const Tensor&)> kByName[] = {
+constexpr auto kByName = std::to_array<std::pair<std::string_view, Tensor (*)(const Tensor&)>>({
     {"linear", linear},
     {"relu", relu},
     {"relu6", relu6},
@@ -34,7 +34,7 @@ constexpr std::pair<std::string_view, Tensor (*)(const Tensor&)> kByName[] = {
     {"swish", silu},
     {"exponential", exponential},
     {"log_softmax", log_softmax},
-};
+});
 
 }  // namespace
 }  // namespace activations

@@ -93,7 +93,7 @@ Handle<VarianceScaling> lecun_uniform(const SeedOptions& options) {
 }  // namespace initializers
 
 Handle<Initializer> Initializer::get(const std::string& name) {
-  static constexpr Factory<Initializer> kByName[] = {
+  static constexpr auto kByName = std::to_array<Factory<Initializer>>({
       {"zeros", by_default<Initializer, initializers::zeros>},
       {"ones", by_default<Initializer, initializers::ones>},
       {"random_normal", by_default<Initializer, initializers::random_normal>},
@@ -105,7 +105,7 @@ Handle<Initializer> Initializer::get(const std::string& name) {
       {"he_uniform", by_default<Initializer, initializers::he_uniform>},
       {"lecun_normal", by_default<Initializer, initializers::lecun_normal>},
       {"lecun_uniform", by_default<Initializer, initializers::lecun_uniform>},
-  };
+  });
   return look_up("an initializer", kByName, name)();
 }
 

@@ -91,14 +91,14 @@ Tensor Loss::per_sample(const Tensor& y_true, const Tensor& y_pred) const {
 }
 
 Handle<Loss> Loss::get(const std::string& name) {
-  static constexpr Factory<Loss> kByName[] = {
+  static constexpr auto kByName = std::to_array<Factory<Loss>>({
       {"mean_squared_error", by_default<Loss, losses::mean_squared_error>},
       {"mse", by_default<Loss, losses::mean_squared_error>},
       {"binary_crossentropy", by_default<Loss, losses::binary_crossentropy>},
       {"bce", by_default<Loss, losses::binary_crossentropy>},
       {"categorical_crossentropy", by_default<Loss, losses::categorical_crossentropy>},
       {"sparse_categorical_crossentropy", by_default<Loss, losses::sparse_categorical_crossentropy>},
-  };
+  });
   return look_up("a loss", kByName, name)();
 }
 

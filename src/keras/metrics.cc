@@ -36,13 +36,13 @@ Tensor matches_by_shape(const Tensor& y_true, const Tensor& y_pred) {
 }
 
 MeanMetricWrapper::Score score_named(const std::string& name) {
-  static constexpr std::pair<std::string_view, Tensor (*)(const Tensor&, const Tensor&)> kByName[] = {
+  static constexpr auto kByName = std::to_array<std::pair<std::string_view, Tensor (*)(const Tensor&, const Tensor&)>>({
       {"accuracy", matches_by_shape},
       {"acc", matches_by_shape},
       {"binary_accuracy", binary_matches},
       {"categorical_accuracy", categorical_matches},
       {"sparse_categorical_accuracy", sparse_matches},
-  };
+  });
   try {
     const Handle<Loss> loss = Loss::get(name);
     return [loss](const Tensor& y_true, const Tensor& y_pred) { return loss->per_sample(y_true, y_pred); };

@@ -55,10 +55,10 @@ void run(const std::string& name, const std::string& optimizer, const std::files
   };
   note("first_weight", model->weights());
   note("first_state", model->optimizer()->variables());
-  keras::FitOptions options{.batch_size = data.at("batch_size").item<std::int64_t>(),
-                            .verbose = 0,
-                            .validation_split = data.at("validation_split").item<double>(),
-                            .shuffle = false};
+  const keras::FitOptions options{.batch_size = data.at("batch_size").item<std::int64_t>(),
+                                  .verbose = 0,
+                                  .validation_split = data.at("validation_split").item<double>(),
+                                  .shuffle = false};
   std::map<std::string, std::vector<double>> figures;
   for (std::int64_t i = 0; i < x.shape()[0]; ++i) {
     const keras::History fitted = model->fit(x[i], data.at("y")[i], options);

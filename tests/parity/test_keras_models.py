@@ -66,8 +66,7 @@ class Twins:
         keras.backend.clear_session()
         keras.utils.set_random_seed(seed)
         if name in WORKLOADS:
-            dropout = layers.Dropout
-            with mock.patch.object(layers, "Dropout", lambda _rate: dropout(0)):
+            with mock.patch.object(layers, "Dropout", return_value=layers.Dropout(0)):
                 self.model, x, _ = models.TRAINING[name]()
             self.batch_shape = x.shape
         else:

@@ -169,7 +169,8 @@ void Layer::set_output_spec(const std::optional<TensorSpec>& spec) {
 bool Layer::trainable() const { return state_->trainable; }
 
 void Layer::set_trainable(bool trainable) {
-  walk(*this, [=](const Layer& layer) { layer.state_->trainable = trainable; });
+  state_->trainable = trainable;
+  for (const Child& child : children()) child.layer->set_trainable(trainable);
 }
 
 const std::vector<Layer::Child>& Layer::children() const { return state_->children; }

@@ -19,11 +19,11 @@ Optimizer::Optimizer(std::string name, double learning_rate, SlotGroups slot_gro
 }
 
 Handle<Optimizer> Optimizer::get(const std::string& name) {
-  static constexpr Factory<Optimizer> kByName[] = {
+  static constexpr auto kByName = std::to_array<Factory<Optimizer>>({
       {"sgd", by_default<Optimizer, optimizers::sgd>},
       {"rmsprop", by_default<Optimizer, optimizers::rmsprop>},
       {"adam", by_default<Optimizer, optimizers::adam>},
-  };
+  });
   return look_up("an optimizer", kByName, name)();
 }
 

@@ -15,6 +15,8 @@ constexpr std::chrono::milliseconds kRedrawInterval{200};
 constexpr std::int64_t kBarWidth = 20;
 constexpr std::string_view kEraseLine = "\r\033[K";
 
+bool on_terminal() { return isatty(STDOUT_FILENO) != 0; }
+
 /// The columns that a line may fill and not wrap, which would put its start out of a carriage return's reach.
 std::size_t usable_columns() {
   winsize size{};
@@ -35,11 +37,9 @@ std::string figure_text(double value) {
 }  // namespace
 
 ProgressBar::ProgressBar(std::string title, std::int64_t steps, int verbose)
-    : title_(std::move(title)),
-      steps_(steps),
-      silent_(verbose == 0),
-      animated_(verbose == 1 && isatty(STDOUT_FILENO) != 0) {
+    : title_(std::move(title)), steps_(steps), silent_(verbose == 0) {
   if (verbose < 0 || verbose > 2) throw InvalidArgumentError("Expected verbose to be 0, 1 or 2, got ", verbose);
+  animated_ = verbose == 1 && on_terminal();
 }
 
 ProgressBar::~ProgressBar() {

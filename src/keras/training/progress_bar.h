@@ -29,7 +29,7 @@ class ProgressBar {
   std::string title_;
   std::int64_t steps_;
   bool silent_;
-  bool animated_;
+  bool animated_ = false;
   bool line_is_open_ = false;
   std::int64_t done_ = 0;
   Clock::time_point start_ = Clock::now();
