@@ -30,6 +30,41 @@ Tensor cross_entropy_gradient(S s) {
 
 Tensor bias_sum_gradient(S s) { return sibling(s, "BiasAdd", {zeros_like(s.in(0)), s.grad()}); }
 
+/// A convolution's two gradients. libtensorflow has them only without dilation, so a dilated filter is replaced by a
+/// larger one with zeros between its taps.
+class ConvolutionGradients {
+ public:
+  explicit ConvolutionGradients(S s) : attrs_(s.attrs) {
+    const auto& dilations = s.attr<std::vector<std::int64_t>>("dilations");
+    const std::size_t height = s.attr<std::string>("data_format") == "NHWC" ? 1 : 2;
+    dilated_ = dilations.at(height) > 1 || dilations.at(height + 1) > 1;
+    steps_ = index_vector(Dims{dilations[height], dilations[height + 1], 1, 1});
+    attrs_.set("dilations", {1, 1, 1, 1});
+  }
+
+  Tensor of_input(const Tensor& input, const Tensor& filter, const Tensor& gradient) const {
+    const Tensor spread = dilated_ ? raw_ops::StridedSliceGrad(spread_sizes(filter), zeros_like(steps_),
+                                                               spread_sizes(filter), steps_, filter)
+                                   : filter;
+    return execute("Conv2DBackpropInput", {sizes(input), spread, gradient}, attrs_)[0];
+  }
+
+  Tensor of_filter(const Tensor& input, const Tensor& filter, const Tensor& gradient) const {
+    const Tensor extent = spread_sizes(filter);
+    const Tensor spread = execute("Conv2DBackpropFilter", {input, extent, gradient}, attrs_)[0];
+    return dilated_ ? raw_ops::StridedSlice(spread, zeros_like(steps_), extent, steps_) : spread;
+  }
+
+ private:
+  Tensor spread_sizes(const Tensor& filter) const {
+    return dilated_ ? (sizes(filter) - 1) * steps_ + 1 : sizes(filter);
+  }
+
+  Attrs attrs_;
+  Tensor steps_;
+  bool dilated_;
+};
+
 /// MaxPoolGradGrad has no attribute for explicit padding.
 Tensor max_pool_second_gradient(S s) {
   Attrs attrs;
@@ -53,14 +88,14 @@ Rules nn_rules() {
       {"LogSoftmax", {{[](S s) { return s.grad() - row_sum(s.grad()) * exp(s.out()); }}}},
       {"SparseSoftmaxCrossEntropyWithLogits", {{cross_entropy_gradient}}},
 
-      {"Conv2D", {{[](S s) { return sibling(s, "Conv2DBackpropInput", {sizes(s.in(0)), s.in(1), s.grad()}); },
-                   [](S s) { return sibling(s, "Conv2DBackpropFilter", {s.in(0), sizes(s.in(1)), s.grad()}); }}}},
+      {"Conv2D", {{[](S s) { return ConvolutionGradients(s).of_input(s.in(0), s.in(1), s.grad()); },
+                   [](S s) { return ConvolutionGradients(s).of_filter(s.in(0), s.in(1), s.grad()); }}}},
       {"Conv2DBackpropInput", {{
           nullptr,
-          [](S s) { return sibling(s, "Conv2DBackpropFilter", {s.grad(), sizes(s.in(1)), s.in(2)}); },
+          [](S s) { return ConvolutionGradients(s).of_filter(s.grad(), s.in(1), s.in(2)); },
           [](S s) { return sibling(s, "Conv2D", {s.grad(), s.in(1)}); }}}},
       {"Conv2DBackpropFilter", {{
-          [](S s) { return sibling(s, "Conv2DBackpropInput", {sizes(s.in(0)), s.grad(), s.in(2)}); },
+          [](S s) { return ConvolutionGradients(s).of_input(s.in(0), s.grad(), s.in(2)); },
           nullptr,
           [](S s) { return sibling(s, "Conv2D", {s.in(0), s.grad()}); }}}},
 
