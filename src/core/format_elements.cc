@@ -55,29 +55,50 @@ void align_right(std::vector<std::string>& texts, std::size_t width = 0) {
   for (std::string& text : texts) text.insert(0, width - text.size(), ' ');
 }
 
+/// The type in which a `T` is exact and can be computed with.
 template <class T>
-bool needs_exponent(const std::vector<T>& values, double limit) {
-  T low = std::numeric_limits<T>::max();
-  T high = 0;
-  for (const T value : values) {
-    if (!std::isfinite(value) || value == 0) continue;
-    low = std::min(low, std::abs(value));
-    high = std::max(high, std::abs(value));
-  }
-  return high > 0 && (high >= limit || low < static_cast<T>(1e-4) || high / low > 1000);
+using Real = std::conditional_t<ShortFloat<T>, float, T>;
+
+/// The magnitude from which a type is printed with an exponent.
+template <class T>
+double fixed_limit(bool scalar) {
+  return ShortFloat<T> ? 1e3 : sizeof(T) == 4 ? 1e6 : scalar ? 1e16 : 1e8;
 }
 
-/// `limit` is the magnitude from which the type is printed with an exponent.
 template <class T>
-std::vector<std::string> format_reals(const std::vector<T>& values, double limit, bool plus = false) {
-  const bool scientific = needs_exponent(values, limit);
+Digits shortest_digits(T value, std::chars_format format) {
+  if (std::isnan(static_cast<Real<T>>(value))) return {"nan", "", ""};
+  if constexpr (ShortFloat<T>)
+    return digits_of(shortest_decimal(value), format);
+  else
+    return digits_of(value, format);
+}
+
+template <class T>
+bool needs_exponent(const std::vector<T>& values) {
+  Real<T> low = std::numeric_limits<Real<T>>::max();
+  Real<T> high = 0;
+  for (const T value : values) {
+    const Real<T> magnitude = std::abs(static_cast<Real<T>>(value));
+    if (!std::isfinite(magnitude) || magnitude == 0) continue;
+    low = std::min(low, magnitude);
+    high = std::max(high, magnitude);
+  }
+  // NumPy compares and divides in the array's own precision.
+  const auto rounded = [](Real<T> value) { return static_cast<Real<T>>(T(value)); };
+  return high > 0 && (high >= fixed_limit<T>(false) || low < rounded(1e-4) || rounded(high / low) > 1000);
+}
+
+template <class T>
+std::vector<std::string> format_reals(const std::vector<T>& values, bool plus = false) {
+  const bool scientific = needs_exponent(values);
   const auto format = scientific ? std::chars_format::scientific : std::chars_format::fixed;
   std::vector<Digits> all_digits;
   std::size_t fraction_width = 0;
   std::size_t exponent_width = 0;
   for (const T value : values) {
-    Digits digits = digits_of(std::isnan(value) ? std::abs(value) : value, format);
-    if (digits.fraction.size() > kPrecision) digits = digits_of(value, format, kPrecision);
+    Digits digits = shortest_digits(value, format);
+    if (digits.fraction.size() > kPrecision) digits = digits_of(static_cast<Real<T>>(value), format, kPrecision);
     digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
     fraction_width = std::max(fraction_width, digits.fraction.size());
     exponent_width = std::max(exponent_width, digits.exponent.size());
@@ -85,10 +106,11 @@ std::vector<std::string> format_reals(const std::vector<T>& values, double limit
   }
   std::vector<std::string> texts;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const bool finite = std::isfinite(values[i]);
+    const auto exact = static_cast<Real<T>>(values[i]);
+    const bool finite = std::isfinite(exact);
     Digits digits = all_digits[i];
     if (finite && scientific && digits.fraction.size() < fraction_width)
-      digits = digits_of(values[i], format, static_cast<int>(fraction_width));
+      digits = digits_of(exact, format, static_cast<int>(fraction_width));
     std::string text = (plus && digits.whole[0] != '-' ? "+" : "") + digits.whole;
     if (finite) text += '.' + digits.fraction + std::string(fraction_width - digits.fraction.size(), ' ');
     if (finite && scientific) text += 'e' + digits.exponent.insert(1, exponent_width - digits.exponent.size(), '0');
@@ -101,11 +123,10 @@ std::vector<std::string> format_reals(const std::vector<T>& values, double limit
 /// A number by itself, which keeps all its digits.
 template <class T>
 std::string format_scalar(T value, const char* whole_suffix) {
-  if (!std::isfinite(value))
-    return digits_of(std::isnan(value) ? std::abs(value) : value, std::chars_format::fixed).whole;
-  const bool scientific =
-      value != 0 && (std::abs(value) < static_cast<T>(1e-4) || std::abs(value) >= (sizeof(T) == 4 ? 1e6 : 1e16));
-  const Digits digits = digits_of(value, scientific ? std::chars_format::scientific : std::chars_format::fixed);
+  const double magnitude = std::abs(static_cast<Real<T>>(value));
+  const bool scientific = magnitude != 0 && (magnitude < 1e-4 || magnitude >= fixed_limit<T>(true));
+  const Digits digits = shortest_digits(value, scientific ? std::chars_format::scientific : std::chars_format::fixed);
+  if (!std::isfinite(magnitude)) return digits.whole;
   const std::string fraction = !digits.fraction.empty() ? '.' + digits.fraction : scientific ? "" : whole_suffix;
   return digits.whole + fraction + (scientific ? 'e' + digits.exponent : "");
 }
@@ -136,19 +157,15 @@ auto map(const std::vector<T>& values, Convert convert) {
   return mapped;
 }
 
-template <class T>
-constexpr double kFixedLimit = sizeof(T) == 4 ? 1e6 : 1e8;
-
 template <ComplexElement T>
 std::vector<std::string> format_complex(const std::vector<T>& values, bool scalar) {
   if (scalar) {
     const std::string imag = format_scalar(values[0].imag(), "") + 'j';
-    if (values[0].real() == 0) return {imag};
+    if (values[0].real() == 0 && !std::signbit(values[0].real())) return {imag};
     return {'(' + format_scalar(values[0].real(), "") + (imag[0] == '-' ? "" : "+") + imag + ')'};
   }
-  constexpr double limit = kFixedLimit<typename T::value_type>;
-  auto texts = format_reals(map(values, [](T value) { return value.real(); }), limit);
-  auto imags = format_reals(map(values, [](T value) { return value.imag(); }), limit, true);
+  auto texts = format_reals(map(values, [](T value) { return value.real(); }));
+  auto imags = format_reals(map(values, [](T value) { return value.imag(); }), true);
   for (std::size_t i = 0; i < texts.size(); ++i) texts[i] += imags[i].insert(imags[i].find_last_not_of(' ') + 1, "j");
   return texts;
 }
@@ -159,11 +176,8 @@ std::vector<std::string> format_values(const std::vector<T>& values, bool scalar
     return map(values, format_bytes);
   } else if constexpr (ComplexElement<T>) {
     return format_complex(values, scalar);
-  } else if constexpr (ShortFloat<T>) {
-    const auto decimals = map(values, shortest_decimal<T>);
-    return scalar ? format_values(decimals, true) : format_reals(decimals, 1e3);
-  } else if constexpr (std::floating_point<T>) {
-    return scalar ? std::vector{format_scalar(values[0], ".0")} : format_reals(values, kFixedLimit<T>);
+  } else if constexpr (std::floating_point<Real<T>>) {
+    return scalar ? std::vector{format_scalar(values[0], ".0")} : format_reals(values);
   } else if constexpr (std::same_as<T, bool>) {
     return map(values, [&](bool value) { return std::string(!value ? "False" : scalar ? "True" : " True"); });
   } else {

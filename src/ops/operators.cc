@@ -18,7 +18,9 @@ Tensor logical_xor(const Tensor& a, const Tensor& b, const NameOptions& options)
 
 Tensor operator+(const Operand& a, const Operand& b) { return add(a, b); }
 Tensor operator-(const Operand& a, const Operand& b) { return subtract(a, b); }
-Tensor operator*(const Operand& a, const Operand& b) { return multiply(a, b); }
+Tensor operator*(const Operand& a, const Operand& b) {
+  return Operand::common_dtype(a, b) == bool_ ? logical_and(a, b) : multiply(a, b);
+}
 Tensor operator/(const Operand& a, const Operand& b) { return divide(a, b); }
 Tensor operator%(const Operand& a, const Operand& b) { return floormod(a, b); }
 Tensor operator<(const Operand& a, const Operand& b) { return less(a, b); }

@@ -45,7 +45,7 @@ std::mt19937 seeded_twister(std::int64_t seed) {
 PythonRandom::PythonRandom(std::int64_t seed) : twister_(seeded_twister(seed)) {}
 
 std::int64_t PythonRandom::up_to(std::int64_t last) {
-  const int spare_bits = 32 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(last) + 1));
+  const int spare_bits = 32 - std::bit_width(static_cast<std::uint64_t>(last) + 1);
   while (true) {
     if (const auto drawn = static_cast<std::int64_t>(twister_() >> spare_bits); drawn <= last) return drawn;
   }

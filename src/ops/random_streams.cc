@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/immortal.h"
+#include "core/thread_state.h"
 #include "core/variable_storage.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/dispatch/variable.h"
@@ -48,8 +49,7 @@ class Streams {
     const std::scoped_lock lock(mutex_);
     if (!seed && !global_seed_)
       return {{static_cast<std::int64_t>(entropy_()), static_cast<std::int64_t>(entropy_())}, 0};
-    Seeds seeds{truncated(global_seed_.value_or(kDefaultGlobalSeed)),
-                truncated(seed ? *seed : op_seeds_.up_to(kMaxSeed))};
+    Seeds seeds{truncated(global_seed_.value_or(kDefaultGlobalSeed)), truncated(seed ? *seed : next_op_seed())};
     if (seeds == Seeds{0, 0}) seeds.op = kMaxSeed;
     if (!seed || blocks == 0) return {seeds, 0};
     std::int64_t& offset = eager_offsets_[{kind, seeds}];
@@ -67,11 +67,20 @@ class Streams {
   }
 
  private:
+  /// As in Python, eager ops draw their seeds, and the ops of a trace are numbered.
+  std::int64_t next_op_seed() {
+    const auto& graph = thread_state().context.graph;
+    if (!graph) return op_seeds_.up_to(kMaxSeed);
+    std::erase_if(ops_traced_, [](const auto& entry) { return entry.first.expired(); });
+    return ops_traced_[graph]++;
+  }
+
   std::mutex mutex_;
   std::optional<std::int64_t> global_seed_;
   PythonRandom op_seeds_{0};
   std::mt19937_64 entropy_{std::uint64_t{std::random_device()()} << 32U | std::random_device()()};
   std::map<std::pair<std::string, Seeds>, std::int64_t> eager_offsets_;
+  std::map<std::weak_ptr<const void>, std::int64_t, std::owner_less<>> ops_traced_;
   std::vector<std::weak_ptr<detail::TensorData>> traced_offsets_;
 };
 
