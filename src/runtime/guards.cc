@@ -1,5 +1,7 @@
 #include "runtime/guards.h"
 
+#include <unistd.h>
+
 #include "core/cache_key.h"
 #include "core/immortal.h"
 #include "core/lru_cache.h"
@@ -48,6 +50,28 @@ void check_variable_types(const OpView& view) {
   }
 }
 
+/// The summary writers read these as scalars, unchecked, and have no shape function that would.
+void check_summary_scalars(const OpView& view) {
+  if (!view.op.name.starts_with("Write") || !view.op.name.ends_with("Summary")) return;
+  for (std::size_t i = 0; i < view.inputs.size(); ++i) {
+    const std::string& name = view.op.inputs[i].name;
+    const Shape& shape = view.inputs[i].spec->shape;
+    const bool is_data = name == "values" || name == "tensor" || name == "bad_color";
+    if (!is_data && shape.num_elements() != 1) view.fail("expected '", name, "' to be a scalar, got shape ", shape);
+  }
+}
+
+/// A list that outgrows memory throws on one of libtensorflow's threads, where nobody can catch it.
+void check_list_length(const OpView& view) {
+  if (view.op.name != "TensorListReserve" && view.op.name != "TensorListResize") return;
+  constexpr std::int64_t kBytesPerItem = 32;
+  const std::int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const auto length = read_ints(view.inputs[1].value);
+  if (length && !length->empty() && (*length)[0] > memory / kBytesPerItem) {
+    throw ResourceExhaustedError(view.op.name, ": a list of ", (*length)[0], " tensors does not fit in memory");
+  }
+}
+
 }  // namespace
 
 void check_safe_to_execute(const OpView& view) {
@@ -55,6 +79,8 @@ void check_safe_to_execute(const OpView& view) {
     view.fail("an op on TensorFlow 1 reference variables runs only in a session");
   }
   check_variable_types(view);
+  check_summary_scalars(view);
+  check_list_length(view);
   if (!view.inputs.empty()) check_ranks(view);
 }
 
