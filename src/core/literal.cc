@@ -21,14 +21,13 @@ template <class To, class From>
 To convert(const From& value, DType dtype) {
   constexpr bool integer = std::integral<From> && !std::same_as<From, bool>;
   constexpr bool real = integer || std::floating_point<From>;
-  if constexpr (std::same_as<To, From> || (ComplexElement<To> && ComplexElement<From>)) {
+  if constexpr (std::same_as<To, From> || (ComplexElement<To> && ComplexElement<From>) ||
+                (std::floating_point<To> && real)) {
     return static_cast<To>(value);
   } else if constexpr (ComplexElement<To> && real) {
     return To(static_cast<typename To::value_type>(value));
   } else if constexpr (ShortFloat<To> && real) {
     return To(static_cast<float>(value));
-  } else if constexpr (std::floating_point<To> && real) {
-    return static_cast<To>(value);
   } else if constexpr (std::integral<To> && !std::same_as<To, bool> && integer) {
     if (!std::in_range<To>(value)) throw InvalidArgumentError("The integer ", value, " does not fit in ", dtype);
     return static_cast<To>(value);

@@ -24,7 +24,7 @@ class SmallVector {
     for (std::size_t i = 0; i < count; ++i) push_back(item);
   }
   template <std::input_iterator It>
-  SmallVector(It first, It last) {
+  SmallVector(It first, const It& last) {
     for (; first != last; ++first) push_back(static_cast<T>(*first));
   }
 

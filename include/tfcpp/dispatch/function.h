@@ -70,7 +70,7 @@ class TraceCache {
 Tensor example_argument(const TensorSpec& spec);
 template <class T>
 const T& example_argument(const T& argument) {
-  return argument;
+  return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's expression.
 }
 
 }  // namespace detail

@@ -14,7 +14,7 @@
 namespace tfcpp::nest {
 
 template <class T>
-concept TupleLike = requires { std::tuple_size<T>::value; };
+concept TupleLike = requires { sizeof(std::tuple_size<T>); };
 
 template <class T>
 concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
