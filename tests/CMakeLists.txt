@@ -16,6 +16,11 @@ foreach(source IN LISTS test_sources)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
+target_compile_definitions(runtime_tests PRIVATE NM="${CMAKE_NM}" LIBRARY="$<TARGET_FILE:tfcpp>")
+target_link_libraries(runtime_tests PRIVATE ${CMAKE_DL_LIBS})
+
+add_test(NAME Tools.BehaveAsDocumented COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tools/tools_test.sh ${PROJECT_SOURCE_DIR})
+
 # The C++ halves of the parity tests, which pytest runs.
 add_custom_target(parity_programs)
 file(GLOB parity_sources CONFIGURE_DEPENDS parity/*.cc)
