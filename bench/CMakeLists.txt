@@ -1,0 +1,11 @@
+# The programs that run.py drives.
+add_custom_target(benchmarks)
+foreach(name eager_add fma_peak train)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cc)
+  target_include_directories(bench_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  add_dependencies(benchmarks bench_${name})
+endforeach()
+target_link_libraries(bench_eager_add PRIVATE tfcpp ${TENSORFLOW_LIBRARY})
+target_include_directories(bench_eager_add SYSTEM PRIVATE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(bench_fma_peak PRIVATE hwy::hwy Threads::Threads)
+target_link_libraries(bench_train PRIVATE tfcpp)

@@ -1,0 +1,67 @@
+"""Times tfcpp against its fastest peer on each workload, and prints a Markdown table."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+from report import Comparison, markdown_table
+from side import BenchmarkError, Setting, proc_field, program, run_once
+from training import WORKLOADS, compare_training
+
+
+def share_processors() -> int:
+    """Gives every side the same processors, and as many threads. Returns their number."""
+    allowed = sorted(os.sched_getaffinity(0))
+    count = os.environ.get("TFCPP_THREADS") or str(len(allowed))
+    if not count.isdecimal() or not 1 <= int(count) <= len(allowed):
+        raise BenchmarkError(f"TFCPP_THREADS must be a number from 1 to {len(allowed)}, got '{count}'")
+    os.sched_setaffinity(0, allowed[: int(count)])
+    for name in ("TFCPP_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OMP_NUM_THREADS"):
+        os.environ[name] = count
+    return int(count)
+
+
+def compare_eager_add() -> Comparison:
+    def with_onednn(enabled: int) -> Comparison:
+        name = f"TFE_Execute (oneDNN {'on' if enabled else 'off'})"
+        lines = run_once(Setting(name, [program("eager_add")], {"TF_ENABLE_ONEDNN_OPTS": str(enabled)}))
+        return Comparison("eager_add", name, [(ours, theirs) for ours, theirs in lines])
+
+    return min(map(with_onednn, (0, 1)), key=lambda result: median(result.ratios()))
+
+
+def main() -> None:
+    threads = share_processors()
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+    peaks: list[float] = []
+
+    def measure_fma_peak() -> float:
+        peaks.append(run_once(Setting("fma_peak", [program("fma_peak"), str(threads)]))[0][0])
+        return peaks[-1]
+
+    benchmarks: dict[str, Callable[[], Comparison]] = {
+        **{workload.name: partial(compare_training, workload, measure_fma_peak) for workload in WORKLOADS},
+        "eager_add": compare_eager_add,
+    }
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}; all by default")
+    names = parser.parse_args().names or list(benchmarks)
+    if unknown := [name for name in names if name not in benchmarks]:
+        parser.error(f"there is no benchmark '{unknown[0]}'. Choose from {', '.join(benchmarks)}")
+
+    measure_fma_peak()
+    results = [benchmarks[name]() for name in names]
+    processor = proc_field("/proc/cpuinfo", "model name")
+    print(f"{processor}, {threads} threads, float32 FMA peak {median(peaks) / 1e9:.0f} GFLOP/s.")
+    print("Times are for one training step or one add. A speed-up is the median of paired ratios, with their range.\n")
+    print(markdown_table(results))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchmarkError as error:
+        sys.exit(f"bench: {error}")

@@ -1,0 +1,83 @@
+"""One side of a training benchmark, kept alive and warm in a process of its own.
+
+The process is started with a model's name, a batch size, and a folder that holds start.weights.h5 and data.npz.
+It answers each line of standard input with one line of numbers:
+
+    fit STEPS     The seconds a step takes in one shuffled epoch over the first STEPS batches.
+    check STEPS   From the starting weights, with dropout off: the first batch's logits, then its loss at each step.
+"""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+
+class BenchmarkError(Exception):
+    """A side failed, or the sides do not compute the same thing."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    command: Sequence[str | Path]
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+def program(name: str) -> Path:
+    return Path(os.environ["TFCPP_PROGRAMS"]) / f"bench_{name}"
+
+
+def run_once(setting: Setting) -> list[list[float]]:
+    """The numbers on each line that a short program prints."""
+    environment = {**os.environ, **setting.environment}
+    result = subprocess.run(setting.command, env=environment, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise BenchmarkError(f"{setting.name} failed:\n{result.stderr}")
+    return [[float(word) for word in line.split()] for line in result.stdout.splitlines()]
+
+
+class Side:
+    def __init__(self, setting: Setting, arguments: Sequence[str]) -> None:
+        self.setting = setting
+        self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115  # Closed by __exit__.
+        self._process = subprocess.Popen(
+            [*setting.command, *arguments],
+            env={**os.environ, **setting.environment},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            text=True,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()
+        self._process.communicate()
+        self._log.close()
+
+    def ask(self, request: str, steps: int) -> list[float]:
+        assert self._process.stdout
+        print(request, steps, file=self._process.stdin, flush=True)
+        answer = self._process.stdout.readline()
+        if not answer.strip():
+            self._log.seek(0)
+            raise BenchmarkError(f"{self.setting.name} failed:\n{self._log.read()}")
+        return [float(word) for word in answer.split()]
+
+    def seconds_per_step(self, steps: int) -> float:
+        return self.ask("fit", steps)[0]
+
+    def peak_bytes(self) -> int:
+        return 1024 * int(proc_field(f"/proc/{self._process.pid}/status", "VmHWM").split()[0])
+
+
+def proc_field(path: str, name: str) -> str:
+    """The value on the first line `name: value` of a file in /proc."""
+    lines = Path(path).read_text().splitlines()
+    return next(line.partition(":")[2].strip() for line in lines if line.startswith(name))

@@ -1,0 +1,61 @@
+"""Keras's side of a training benchmark. It answers the requests that side.py describes."""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+import keras
+import numpy as np
+
+import models
+
+
+def prepare(options: argparse.Namespace, *, dropout: bool) -> keras.Model:
+    model, _, _ = models.TRAINING[options.model]()
+    for layer in model.layers:
+        if isinstance(layer, keras.layers.Dropout) and not dropout:
+            layer.rate = 0.0
+    model.load_weights(options.folder / "start.weights.h5")
+    model.compile(
+        optimizer="adam",
+        loss=keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+        metrics=["accuracy"],
+        jit_compile=bool(options.jit_compile),
+        steps_per_execution=options.steps_per_execution,
+    )
+    return model
+
+
+def serve(options: argparse.Namespace) -> None:
+    with np.load(options.folder / "data.npz") as data:
+        x, y = data["x"], data["y"]
+    batch = options.batch
+    model = prepare(options, dropout=True)
+    # Only the epoch is timed, so Keras is not charged for setting up each fit.
+    times: list[float] = []
+    clock = keras.callbacks.LambdaCallback(
+        on_epoch_begin=lambda *_: times.append(time.perf_counter()),
+        on_epoch_end=lambda *_: times.append(time.perf_counter()),
+    )
+    for line in sys.stdin:
+        request, count = line.split()
+        steps = int(count)
+        if request == "fit":
+            model.fit(x[: steps * batch], y[: steps * batch], batch, verbose=0, callbacks=[clock])
+            print((times[-1] - times[-2]) / steps, flush=True)
+        else:
+            fresh = prepare(options, dropout=False)
+            logits = fresh.predict(x[:batch], batch, verbose=0)
+            losses = fresh.fit(x[:batch], y[:batch], batch, epochs=steps, verbose=0).history["loss"]
+            print(*logits.ravel().tolist(), *losses, flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jit-compile", type=int, required=True)
+    parser.add_argument("--steps-per-execution", type=int, required=True)
+    parser.add_argument("model")
+    parser.add_argument("batch", type=int)
+    parser.add_argument("folder", type=Path)
+    serve(parser.parse_args())
