@@ -11,7 +11,7 @@ namespace keras = tf::keras;
 
 namespace {
 
-keras::Handle<keras::Model> prepare(keras::Handle<keras::Model> model, const std::string& folder) {
+keras::Handle<keras::Model> prepare(const keras::Handle<keras::Model>& model, const std::string& folder) {
   model->load_weights(folder + "/start.weights.h5");
   model->compile({
       .optimizer = "adam",

@@ -11,7 +11,7 @@ using tf::InvalidArgumentError;
 using namespace std::string_literals;
 
 template <class T>
-void expect_round_trip(tf::DType dtype, std::string_view name, T first, T second) {
+void expect_round_trip(tf::DType dtype, std::string_view name, const T& first, const T& second) {
   SCOPED_TRACE(name);
   const tf::Tensor tensor = tf::constant(std::vector<T>{first, second});
   EXPECT_EQ(tensor.spec(), (tf::TensorSpec{{2}, dtype}));
