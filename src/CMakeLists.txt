@@ -15,7 +15,7 @@ target_compile_options(tfcpp_schema PRIVATE -fno-semantic-interposition)
 set(generated_ops ${generated}/include/tfcpp/raw_ops.h ${generated}/raw_ops.cc ${generated}/schema_entries.cc)
 add_custom_command(
   OUTPUT ${generated_ops}
-  COMMAND ${CMAKE_COMMAND} -E env TF_CPP_MIN_LOG_LEVEL=3 ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:generate_ops> ${generated}
+  COMMAND ${CMAKE_COMMAND} -E env TF_CPP_MIN_LOG_LEVEL=3 ASAN_OPTIONS=detect_leaks=0:detect_container_overflow=0 $<TARGET_FILE:generate_ops> ${generated}
   DEPENDS generate_ops
   COMMENT "Generating the raw ops")
 
