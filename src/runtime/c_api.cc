@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <new>
 
 #include "core/settings.h"
 #include "tfcpp/core/error.h"
@@ -60,6 +61,15 @@ const CApi& api(std::string_view needed_by) {
 }
 
 bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
+
+void abandon(const void* handle) {
+  struct Link {
+    const void* handle;
+    const Link* previous;
+  };
+  static constinit std::atomic<const Link*> last = nullptr;
+  if (auto* link = new (std::nothrow) Link{handle, nullptr}) link->previous = last.exchange(link);
+}
 
 void Status::check(std::string_view subject) const {
   if (ok()) return;

@@ -40,13 +40,18 @@ const CApi& api(std::string_view needed_by = "This call");
 
 /// Whether libtensorflow's own statics may already be gone.
 bool is_exiting();
+/// Keeps a handle that it is too late to free where a leak checker can see it.
+void abandon(const void* handle);
 
 /// Frees a handle with `Delete`, unless the process is exiting.
 template <auto Delete>
 struct Deleter {
   template <class T>
   void operator()(T* handle) const {
-    if (!is_exiting()) (api().*Delete)(handle);
+    if (is_exiting())
+      abandon(handle);
+    else
+      (api().*Delete)(handle);
   }
 };
 

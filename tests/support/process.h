@@ -15,9 +15,12 @@ namespace tfcpp::testing {
 /// `standard_error` describes.
 inline void in_new_process(const std::function<void()>& body, const std::string& standard_error = "^$") {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  GTEST_FLAG_SET(throw_on_failure, true);  // The child's failures are otherwise not reported.
-  EXPECT_EXIT((body(), std::exit(0)), ::testing::ExitedWithCode(0), standard_error);
-  GTEST_FLAG_SET(throw_on_failure, false);
+  const auto child = [&] {
+    GTEST_FLAG_SET(throw_on_failure, true);  // Its failures are otherwise not reported.
+    body();
+    std::exit(0);
+  };
+  EXPECT_EXIT(child(), ::testing::ExitedWithCode(0), standard_error);
 }
 
 /// Runs `body(0)` to `body(count - 1)` at once, each on its own thread.
