@@ -1,7 +1,6 @@
 # Python TensorFlow and Keras, for parity tests and as the benchmarks' peer.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - tensorflow=2.19.1=cpu*_54

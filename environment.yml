@@ -1,7 +1,6 @@
 # Everything that building, testing and linting the C++ needs. `./dev` creates it on first use.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - libtensorflow=2.19.1=cpu*_54
   - onednn=3.13.4=threadpool*
