@@ -7,6 +7,7 @@ function(add_example name expected)
 endfunction()
 
 add_example(eager "^w 3\\.00 b 1\\.00\n$")
+add_example(graph "^y 5\\.0\n$")
 add_example(keras "^accuracy (0\\.9[0-9][0-9]|1\\.000)\n$")
 
 add_executable(fashion_mnist fashion_mnist/main.cc fashion_mnist/contact_sheet.cc)

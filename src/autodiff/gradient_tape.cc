@@ -27,7 +27,9 @@ std::vector<Tensor> GradientTape::gradient(const Tensor& target, const Sources& 
   // An op that was recorded for another input says nothing complete about a source that nobody watched.
   const auto watched = [&](const Tensor& source) { return tape_->watches(source); };
   const Scope paused = stop_recording();
-  std::vector<Tensor> gradients = autodiff::backward(tape_->ops(), target, sources, options, watched);
+  std::vector<Tensor> gradients =
+      autodiff::backward(tape_->ops(), std::array{autodiff::Target{target, options.output_gradients}}, sources,
+                         options.unconnected_gradients, watched);
   if (!persistent_) tape_->finish();
   return gradients;
 }

@@ -14,7 +14,7 @@ Tensor Step::grad(std::size_t index) const {
 const Rules& rules() {
   static const Immortal<Rules> table([] {
     Rules merged;
-    for (const auto family : {array_rules, math_rules, nn_rules}) merged.merge(family());
+    for (const auto family : {array_rules, list_rules, math_rules, nn_rules}) merged.merge(family());
     return merged;
   }());
   return *table;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dispatch/tape.h"
+#include "tfcpp/autodiff/gradients.h"
 
 namespace tfcpp::autodiff {
 
@@ -46,8 +47,14 @@ const Rules& rules();
 
 // One function for each file in rules/.
 Rules array_rules();
+Rules list_rules();
 Rules math_rules();
 Rules nn_rules();
+std::vector<Tensor> if_gradient(const GradientContext& context);
+std::vector<Tensor> while_gradient(const GradientContext& context);
+
+/// The gradient of an op that is not in `rules()`. Throws if there is none.
+const GradientFunction& gradient_function(const std::string& op_type);
 
 /// Sums `gradient` down to the shape of `input`, which was broadcast to its shape.
 Tensor unbroadcast(const Tensor& gradient, const Tensor& input);

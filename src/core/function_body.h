@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tfcpp/core/attr.h"
+#include "tfcpp/core/explanation.h"
 
 namespace tfcpp {
 
@@ -17,6 +18,11 @@ class FunctionBody {
  public:
   virtual ~FunctionBody() = default;
 
+  /// Runs it on the engine.
+  virtual std::vector<Tensor> run(std::span<const Tensor> inputs) const = 0;
+  virtual std::vector<Shape> result_shapes() const = 0;
+  /// Adds the plans that `run` has built.
+  virtual void explain(Explanation& explanation) const = 0;
   /// Adds the function, and those that it calls, unless `library` has them.
   virtual void add_to(proto::FunctionDefLibrary& library) const = 0;
 };

@@ -191,6 +191,18 @@ Attrs OpDef::complete_attrs(std::span<const Tensor> tensors, const Attrs& given)
   return complete_attrs(types, given);
 }
 
+void OpDef::imply_list_attr(const ArgDef& arg, std::span<const Tensor> list, Attrs& given) const {
+  const std::string& attr = arg.number_attr.empty() ? arg.type_list_attr : arg.number_attr;
+  if (given.find(attr) == nullptr) {
+    std::vector<DType> types;
+    std::ranges::transform(list, std::back_inserter(types), &Tensor::dtype);
+    given.set(attr, arg.number_attr.empty() ? AttrValue(types) : AttrValue(list.size()));
+  } else if (arg.count(given) != list.size()) {
+    throw InvalidArgumentError(name, ": expected list '", arg.name, "' to have ", arg.count(given), " tensors, as '",
+                               attr, "' says, got ", list.size());
+  }
+}
+
 DTypes OpDef::output_types(const Attrs& complete) const {
   DTypes types;
   for (const ArgDef& arg : outputs) {

@@ -51,6 +51,8 @@ struct OpDef {
   /// Throws if the call breaks the schema.
   Attrs complete_attrs(std::span<const DType> input_types, const Attrs& given) const;
   Attrs complete_attrs(std::span<const Tensor> tensors, const Attrs& given) const;
+  /// Sets the attribute that gives the length of the input `arg`, or checks it against `list` if it is set.
+  void imply_list_attr(const ArgDef& arg, std::span<const Tensor> list, Attrs& given) const;
   DTypes output_types(const Attrs& complete) const;
 
   std::string name;

@@ -81,7 +81,7 @@ class Printer {
 
 std::string to_string(const Tensor& tensor) {
   if (!tensor.defined()) return "None";
-  if (tensor.is_symbolic()) return "<symbolic>";
+  if (tensor.is_symbolic()) return "<symbolic " + tensor.name() + '>';
   const DType dtype = tensor.dtype();
   const bool has_no_cpp_type =
       dtype == resource || dtype == variant || (dtype >= float8_e5m2 && dtype <= float8_e5m2fnuz);

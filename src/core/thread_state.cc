@@ -1,8 +1,8 @@
 #include "core/thread_state.h"
 
-#include <absl/strings/match.h>
 #include <pthread.h>
 
+#include "core/device_name.h"
 #include "core/settings.h"
 
 namespace tfcpp {
@@ -21,7 +21,8 @@ constinit thread_local ThreadState* current = nullptr;
     return made;
   }();
   const Backend backend = settings::default_backend();
-  current = new ThreadState{.context = {}, .device = {}, .backend = backend};
+  current = new ThreadState();
+  current->backend = backend;
   pthread_setspecific(key, current);
   return *current;
 }
@@ -30,13 +31,14 @@ constinit thread_local ThreadState* current = nullptr;
 
 ThreadState& thread_state() { return current != nullptr ? *current : make_thread_state(); }
 
-bool is_host_device(const std::string& device) {
-  return device.empty() || absl::EndsWithIgnoreCase(device, "CPU:0") || absl::EndsWithIgnoreCase(device, "CPU");
-}
+Scope eager_scope() { return scoped_set(thread_state().context, {}); }
 
 bool ThreadState::runs_natively() const { return backend == Backend::native && is_host_device(device); }
 
-Scope device(std::string_view name) { return scoped_set(thread_state().device, std::string(name)); }
+Scope device(std::string_view name) {
+  return scoped_set(thread_state().device,
+                    name.empty() ? std::string() : merge_device_names(thread_state().device, name));
+}
 
 Scope use_backend(Backend backend) { return scoped_set(thread_state().backend, backend); }
 

@@ -12,7 +12,8 @@ namespace tfcpp {
 class Tape;
 namespace graph {
 class GraphData;
-}
+class SessionState;
+}  // namespace graph
 
 /// Where a thread's ops go. Tracing swaps it as a whole, since a tape records in one graph only.
 struct OpContext {
@@ -25,6 +26,9 @@ struct ThreadState {
   OpContext context;
   std::string device;
   Backend backend = Backend::native;
+  std::shared_ptr<graph::SessionState> session;
+  /// Called between the iterations of a loop. It throws if the run should stop.
+  const std::function<void()>* check_interrupt = nullptr;
 
   /// Whether the engine may compute here.
   bool runs_natively() const;
@@ -33,8 +37,8 @@ struct ThreadState {
 /// Stays usable in the destructors of static and thread-local objects.
 ThreadState& thread_state();
 
-/// Whether `device` is unset or the first CPU.
-bool is_host_device(const std::string& device);
+/// Ops compute at once, unseen by tapes, until the scope ends.
+Scope eager_scope();
 
 /// Sets a field of the thread's state until the scope ends.
 template <class T>

@@ -10,17 +10,19 @@ std::uint64_t next_version() {
 
 }  // namespace
 
-VariableStorage::VariableStorage(const Tensor& initial_value, std::string name, bool trainable)
-    : spec_(initial_value.spec()),
-      name_(std::move(name)),
-      trainable_(trainable),
-      id_(next_version()),
-      buffer_(initial_value.buffer()),
-      version_(id_) {}
+VariableStorage::VariableStorage(TensorSpec spec, VariableTraits traits)
+    : spec_(std::move(spec)), traits_(std::move(traits)), id_(next_version()) {}
+
+const Buffer& VariableStorage::buffer() const {
+  if (!is_initialized())
+    throw FailedPreconditionError("Variable '", traits_.name,
+                                  "' has no value in this session. Run its initializer first");
+  return buffer_;
+}
 
 Tensor VariableStorage::read() const {
   const std::scoped_lock lock(mutex_);
-  return {spec_.dtype, spec_.shape, buffer_};
+  return {spec_.dtype, spec_.shape, buffer()};
 }
 
 void VariableStorage::assign(const Tensor& value) {
@@ -29,9 +31,9 @@ void VariableStorage::assign(const Tensor& value) {
   replace(value.buffer());
 }
 
-void VariableStorage::check_assignable(const TensorSpec& value) const {
-  if (value.dtype != spec_.dtype || !value.shape.is_compatible_with(spec_.shape)) {
-    throw InvalidArgumentError("Variable '", name_, "' holds ", spec_, " and cannot take a value of ", value);
+void check_assignable(const std::string& name, const TensorSpec& spec, const TensorSpec& value) {
+  if (value.dtype != spec.dtype || !value.shape.is_compatible_with(spec.shape)) {
+    throw InvalidArgumentError("Variable '", name, "' holds ", spec, " and cannot take a value of ", value);
   }
 }
 

@@ -9,10 +9,22 @@
 
 namespace tfcpp {
 
+/// What a variable was declared as, whether it is eager or in a graph.
+struct VariableTraits {
+  std::string name;
+  bool trainable = false;
+  std::uint8_t synchronization = 0;
+  std::uint8_t aggregation = 0;
+};
+
+/// Throws unless the variable `name`, which holds `spec`, may be given such a `value`.
+void check_assignable(const std::string& name, const TensorSpec& spec, const TensorSpec& value);
+
 /// A variable's memory, held by its resource tensor. Its shape and dtype never change.
 class VariableStorage : public Opaque {
  public:
-  VariableStorage(const Tensor& initial_value, std::string name, bool trainable);
+  /// It has no value until it is assigned one.
+  VariableStorage(TensorSpec spec, VariableTraits traits);
 
   /// The variable behind `handle`, or null if `handle` is any other tensor.
   static VariableStorage* of(const Tensor& handle) {
@@ -20,31 +32,30 @@ class VariableStorage : public Opaque {
   }
 
   const TensorSpec& spec() const { return spec_; }
-  const std::string& name() const { return name_; }
-  bool trainable() const { return trainable_; }
+  const VariableTraits& traits() const { return traits_; }
   /// Never reused in the process, unlike an address.
   std::uint64_t id() const { return id_; }
 
   Tensor read() const;
   void assign(const Tensor& value);
-  /// Throws unless a value with this shape and dtype may be assigned.
-  void check_assignable(const TensorSpec& value) const;
+  void check_assignable(const TensorSpec& value) const { tfcpp::check_assignable(traits_.name, spec_, value); }
 
-  /// Guards the three functions below, for a read and a write that belong together.
+  /// Guards the functions below, for a read and a write that belong together.
   std::mutex& mutex() const { return mutex_; }
-  const Buffer& buffer() const { return buffer_; }
+  bool is_initialized() const { return version_ != 0; }
+  /// Throws if it has no value.
+  const Buffer& buffer() const;
   /// Names the present value. No other value of any variable has the same version, and none has version 0.
   std::uint64_t version() const { return version_; }
   void replace(Buffer buffer);
 
  private:
   TensorSpec spec_;
-  std::string name_;
-  bool trainable_;
+  VariableTraits traits_;
   std::uint64_t id_;
   mutable std::mutex mutex_;
   Buffer buffer_;
-  std::uint64_t version_;
+  std::uint64_t version_ = 0;
 };
 
 }  // namespace tfcpp

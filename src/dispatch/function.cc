@@ -6,7 +6,7 @@
 #include "core/cache_key.h"
 #include "core/lru_cache.h"
 #include "core/variable_storage.h"
-#include "dispatch/traced_function.h"
+#include "dispatch/trace.h"
 
 namespace tfcpp::detail {
 namespace {
@@ -23,7 +23,9 @@ void Arguments::operator()(const Tensor& tensor) {
 }
 
 void Arguments::operator()(const Variable& variable) {
-  append_key(others, VariableStorage::of(variable.handle())->id());
+  // A graph's variable is only ever inlined, never a part of a kept trace's key.
+  const VariableStorage* storage = VariableStorage::of(variable.handle());
+  append_key(others, storage != nullptr ? storage->id() : 0);
 }
 
 void Arguments::operator()(const Shape& shape) { append_key(others, shape); }
@@ -69,16 +71,18 @@ std::shared_ptr<const TraceCache::Trace> TraceCache::get(const Arguments& argume
 
   const std::scoped_lock lock(state_->tracing);
   if (auto found = state_->traces.find(key)) return found;
-  std::vector<TensorSpec> specs = options.input_signature;
-  if (specs.empty()) std::ranges::transform(arguments.tensors, std::back_inserter(specs), &Tensor::spec);
+  std::vector<Parameter> parameters = parameters_like(arguments.tensors);
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (!options.input_signature.empty()) parameters[i].spec = options.input_signature[i];
+    if (!arguments.tensors[i].is_symbolic()) parameters[i].argument = arguments.tensors[i];
+  }
   bool created_variables = false;
   const auto make_trace = [&] {
     std::any structure;
-    const TraceResult result = trace([&](const auto& placeholders) { return tracer(placeholders, structure); }, specs,
-                                     arguments.tensors, options.name);
+    ConcreteFunction function = trace([&](const auto& placeholders) { return tracer(placeholders, structure); },
+                                      parameters, {.name = options.name, .created_variables = &created_variables});
     ++state_->count;
-    created_variables = result.created_variables;
-    return std::make_shared<const Trace>(ConcreteFunction(result.function), std::move(structure));
+    return std::make_shared<const Trace>(std::move(function), std::move(structure));
   };
 
   // As in Python, a trace that creates variables serves one call, and a second trace shows that it does so only once.
@@ -95,13 +99,7 @@ std::shared_ptr<const TraceCache::Trace> TraceCache::get(const Arguments& argume
 
 Explanation TraceCache::explain() const {
   Explanation merged;
-  for (const auto& trace : state_->traces.values()) {
-    const Explanation one = trace->function.explain();
-    merged.plans.insert(merged.plans.end(), one.plans.begin(), one.plans.end());
-    for (const std::string& op : one.fallback_ops) {
-      if (std::ranges::count(merged.fallback_ops, op) == 0) merged.fallback_ops.push_back(op);
-    }
-  }
+  for (const auto& trace : state_->traces.values()) trace->function.graph().explain(merged);
   return merged;
 }
 

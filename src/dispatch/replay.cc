@@ -2,48 +2,80 @@
 
 #include "core/thread_state.h"
 #include "dispatch/dispatch.h"
-#include "tfcpp/dispatch/execute.h"
+#include "dispatch/tape.h"
 
 namespace tfcpp {
 namespace {
 
-using Values = std::unordered_map<const graph::Output*, Tensor>;
+/// The results of an op that calls functions, from replaying those too. Nothing if it is any other op.
+std::optional<std::vector<Tensor>> unroll(const graph::Node& node, std::span<const Tensor> inputs) {
+  const auto function = [&](const char* attr) -> const auto& {
+    return graph::FunctionGraph::of(node.attrs.get<FunctionRef>(attr));
+  };
+  if (node.is("PartitionedCall") || node.is("StatefulPartitionedCall")) return replay(function("f"), inputs);
+  // A graph keeps a branch or a loop whole. Only an eager tape needs to see inside.
+  if (thread_state().context.graph || !Tape::any_recording()) return std::nullopt;
+  if (node.is("If") || node.is("StatelessIf"))
+    return replay(function(inputs[0].item<bool>() ? "then_branch" : "else_branch"), inputs.subspan(1));
+  if (!node.is("While") && !node.is("StatelessWhile")) return std::nullopt;
+  std::vector<Tensor> values(inputs.begin(), inputs.end());
+  while (replay(function("cond"), values).at(0).item<bool>()) values = replay(function("body"), values);
+  return values;
+}
 
-void replay_node(const graph::Node& node, Values& values) {
+}  // namespace
+
+void replay_node(const graph::Node& node, ReplayedValues& values) {
+  if (node.is("NoOp")) return;
   if (node.is("Const")) {
     // The very tensor that was captured, which a tape may be watching.
-    values[node.outputs.data()] = node.outputs[0].constant;
+    values.emplace(&node.outputs[0], node.outputs[0].constant);
     return;
   }
   Tensors inputs;
   for (const graph::Output* input : node.inputs) inputs.push_back(values.at(input));
   const Scope placed = device(node.device.empty() ? thread_state().device : node.device);
-  const Tensors outputs = dispatch(*node.op, inputs, node.attrs);
-  for (const graph::Output& output : node.outputs) values[&output] = outputs[output.index];
+  const auto unrolled = unroll(node, inputs);
+  const Tensors outputs =
+      unrolled ? Tensors(unrolled->begin(), unrolled->end()) : dispatch(*node.op, inputs, node.attrs);
+  if (outputs.size() != node.outputs.size())
+    throw InvalidArgumentError(node.op->name, ": expected its function to return ", node.outputs.size(),
+                               " tensors, got ", outputs.size());
+  for (const graph::Output& output : node.outputs) {
+    outputs[output.index].set_shape(output.spec.shape);
+    values.emplace(&output, outputs[output.index]);
+  }
 }
 
-}  // namespace
-
 std::vector<Tensor> replay(const graph::FunctionGraph& function, std::span<const Tensor> inputs) {
-  Values values;
+  if (inputs.size() != function.parameters().size())
+    throw InvalidArgumentError(function.name(), ": expected ", function.parameters().size(), " tensors, got ",
+                               inputs.size());
+  ReplayedValues values;
   for (std::size_t i = 0; i < inputs.size(); ++i) values[function.parameters()[i]] = inputs[i];
   for (const graph::Node* node : function.body()) replay_node(*node, values);
   std::vector<Tensor> results;
+  results.reserve(function.results().size());
   for (const graph::Output* result : function.results()) results.push_back(values.at(result));
   return results;
 }
 
 Tensor evaluate_while_tracing(const Tensor& symbolic) {
+  if (!symbolic.is_symbolic()) return symbolic;
   const graph::Output& wanted = graph::output_of(symbolic);
-  const graph::GraphData& graph = *wanted.node->graph;
-  Values values = graph.traced_arguments;
-  for (const graph::Capture& capture : graph.captures()) values[capture.inner] = capture.outer;
-
-  const Scope eager = init_scope();
+  const auto& tracing = wanted.node->graph->tracing;
+  if (!tracing)
+    throw InvalidArgumentError("A variable's initial value is the symbolic tensor '", wanted.name(),
+                               "', but its graph is not being built");
+  ReplayedValues values = tracing->arguments;
+  const Scope eager = eager_scope();
   for (const graph::Node* node : graph::with_ancestors({wanted.node})) {
     if (!node->is("Placeholder")) {
       replay_node(*node, values);
-    } else if (!values.contains(node->outputs.data())) {
+    } else if (const auto capture = std::ranges::find(tracing->captures, &node->outputs[0], &graph::Capture::inner);
+               capture != tracing->captures.end()) {
+      values[capture->inner] = evaluate_while_tracing(capture->outer);
+    } else if (!values.contains(&node->outputs[0])) {
       throw InvalidArgumentError("A variable's initial value depends on '", node->name, "', which has no value yet");
     }
   }

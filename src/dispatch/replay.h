@@ -1,10 +1,16 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "graph/function_graph.h"
 
 namespace tfcpp {
+
+using ReplayedValues = std::unordered_map<const graph::Output*, Tensor>;
+
+/// Dispatches a node's op again, on the inputs in `values`, and adds its outputs to them.
+void replay_node(const graph::Node& node, ReplayedValues& values);
 
 /// Calls a function by dispatching its ops one by one, so that the thread's graph and tapes see each of them.
 /// `inputs` includes the captures.

@@ -2,6 +2,7 @@
 
 #include "core/thread_state.h"
 #include "core/variable_storage.h"
+#include "dispatch/dispatch.h"
 
 namespace tfcpp {
 namespace {
@@ -27,13 +28,23 @@ void Tape::record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> i
   if (!recording() || std::ranges::none_of(outputs, can_have_gradient, &Tensor::dtype)) return;
   bool depends = false;
   for (const Tensor& input : inputs) {
-    const VariableStorage* variable = VariableStorage::of(input);
-    if (watch_accessed_variables_ && variable != nullptr && variable->trainable()) watch(input);
+    const VariableTraits* variable = variable_traits(input);
+    if (watch_accessed_variables_ && variable != nullptr && variable->trainable) watch(input);
     depends = depends || watches(input);
   }
   if (!depends) return;
   ops_.push_back({&op, attrs, {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}});
   for (const Tensor& output : outputs) {
+    if (can_have_gradient(output.dtype())) watch(output);
+  }
+}
+
+void Tape::amend(const RecordedOp& op) {
+  const auto recorded =
+      std::ranges::find(ops_, op.outputs[0].id(), [](const RecordedOp& other) { return other.outputs[0].id(); });
+  if (recorded == ops_.end()) return;
+  *recorded = op;
+  for (const Tensor& output : op.outputs) {
     if (can_have_gradient(output.dtype())) watch(output);
   }
 }

@@ -17,8 +17,8 @@ inline bool can_have_gradient(DType dtype) {
 struct RecordedOp {
   const OpDef* op;
   Attrs attrs;
-  Tensors inputs;
-  Tensors outputs;
+  Tensors inputs{};
+  Tensors outputs{};
 };
 
 /// The ops that depend on watched tensors, in order. It records on the thread that started it.
@@ -34,6 +34,8 @@ class Tape {
   void watch(const Tensor& tensor) { watched_.emplace(tensor.id(), tensor); }
   bool watches(const Tensor& tensor) const { return watched_.contains(tensor.id()); }
   void record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> inputs, std::span<const Tensor> outputs);
+  /// Takes note that a node has gained inputs and outputs, if it was recorded.
+  void amend(const RecordedOp& op);
   const std::vector<RecordedOp>& ops() const { return ops_; }
 
   /// Stops for good, and lets go of all that it recorded.

@@ -7,6 +7,7 @@
 #include "core/lru_cache.h"
 #include "core/settings.h"
 #include "core/variable_storage.h"
+#include "engine/object_ops.h"
 #include "engine/ops/variable.h"
 #include "kernels/cpu.h"
 #include "kernels/strided.h"
@@ -122,14 +123,22 @@ Tensors run(const NativeOp& native, const OpView& view, const Specs& outputs) {
 
 bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs, Tensors& outputs) {
   const NativeOp* native = find_native(op);
-  if (native == nullptr) return false;
-  if (native->role() == Role::elementwise &&
+  if (native != nullptr && native->role() == Role::elementwise &&
       try_single_loop(static_cast<const ElementwiseOp&>(*native), inputs, outputs))
     return true;
+  const ObjectOp object_op = native == nullptr || inputs[0].dtype() == variant
+                                 ? find_object_op(op, inputs.empty() ? invalid : inputs[0].dtype())
+                                 : nullptr;
+  if (native == nullptr && object_op == nullptr) return false;
 
   const Attrs complete = op.complete_attrs(inputs, attrs);
   const InputViews views = view_inputs(inputs);
   const OpView view{op, complete, views};
+  if (object_op != nullptr) {
+    auto results = object_op(view);
+    if (results) outputs = std::move(*results);
+    return results.has_value();
+  }
   const auto specs = native->infer(view);
   if (!specs || !native->can_run(view, *specs)) return false;
   outputs = run(*native, view, *specs);
@@ -137,6 +146,7 @@ bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs
 }
 
 std::optional<Specs> infer_outputs(const OpView& view) {
+  if (find_object_op(view.op, view.inputs.empty() ? invalid : view.dtype(0)) != nullptr) return infer_object_op(view);
   const NativeOp* native = find_native(view.op);
   return native == nullptr ? std::nullopt : native->infer(view);
 }

@@ -78,10 +78,8 @@ std::vector<Tensor> Executable::run(std::span<const Tensor> inputs) const {
   }
 }
 
-Explanation Executable::explain() const {
-  Explanation explanation;
+void Executable::explain(Explanation& explanation) const {
   for (const auto& plan : state_->plans.values()) plan->explain(explanation);
-  return explanation;
 }
 
 }  // namespace tfcpp::engine

@@ -14,7 +14,8 @@ class Executable {
   ~Executable();
 
   std::vector<Tensor> run(std::span<const Tensor> inputs) const;
-  Explanation explain() const;
+  /// Adds the plans that it has built.
+  void explain(Explanation& explanation) const;
 
  private:
   struct State;

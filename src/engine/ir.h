@@ -32,6 +32,7 @@ struct Node {
   std::shared_ptr<const NativeOp> native{};
   std::vector<ValueId> inputs{};
   std::vector<ValueId> outputs{};
+  bool needs_tensorflow = false;
   int variable = kNone;  // For a store, its position in `Ir::variables`.
 
   bool has_role(NativeOp::Role role) const { return kind == Kind::native && native->role() == role; }
@@ -42,6 +43,7 @@ struct Node {
 struct VariableUse {
   std::size_t input;  // The position of its handle among the inputs.
   ValueId initial;    // Its value when the code starts.
+  bool read = false;  // Whether `initial` is needed.
   bool written = false;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/plan.h"
 
+#include "core/function_body.h"
 #include "core/settings.h"
 #include "core/variable_storage.h"
 #include "engine/passes/passes.h"
@@ -98,7 +99,7 @@ class Plan::Run {
     for (const std::size_t i : work_.lock_order) {
       const VariableStorage& variable = *work_.variables[i];
       std::unique_lock lock(variable.mutex());
-      fill(schedule_.variable_slots[i], variable.buffer(), variable.version());
+      if (ir_.variables[i].read) fill(schedule_.variable_slots[i], variable.buffer(), variable.version());
       if (ir_.variables[i].written) work_.locks.push_back(std::move(lock));
     }
   }
@@ -180,12 +181,14 @@ void Plan::explain(Explanation& explanation) const {
   plan.arena_bytes = arena_bytes();
   for (const Node& node : ir_.nodes) {
     plan.steps.push_back(describe(ir_, node));
-    if (node.kind == Node::Kind::unplanned && std::ranges::count(explanation.fallback_ops, node.op->name) == 0)
-      explanation.fallback_ops.push_back(node.op->name);
+    if (node.needs_tensorflow) explanation.add_fallback(node.op->name);
     if (const auto* tiled = dynamic_cast<const TiledOp*>(node.native.get())) {
       const Ir body = tiled->body_for(tiled->tile_rows());
       for (const Node& inner : body.nodes) plan.steps.push_back("  " + describe(body, inner));
     }
+  }
+  for (const Node& node : ir_.nodes) {
+    for (const FunctionRef& function : functions_in(node.attrs)) function.body->explain(explanation);
   }
 }
 

@@ -2,9 +2,11 @@
 
 #include <unordered_map>
 
-#include "core/thread_state.h"
+#include "core/device_name.h"
+#include "core/function_body.h"
 #include "core/variable_storage.h"
 #include "engine/eager.h"
+#include "engine/object_ops.h"
 
 namespace tfcpp::engine {
 namespace {
@@ -24,6 +26,18 @@ std::optional<Specs> infer_quietly(const NativeOp& native, const OpView& view) {
   } catch (const InvalidArgumentError&) {
     return std::nullopt;  // It is raised again when the op's turn comes, after the side effects before it.
   }
+}
+
+/// Whether an op that could not be planned will still run natively: one on functions or lists, or one that only waits
+/// for an input's value, such as a reshape to a computed shape.
+bool runs_natively(const OpView& view, bool has_shape_rule) {
+  if (find_object_op(view.op, view.inputs.empty() ? invalid : view.dtype(0)) != nullptr) return true;
+  const NativeOp* native = find_native(view.op);
+  const auto is_pending = [](const InputView& input) {
+    return input.value == nullptr && is_integer(input.spec->dtype) && input.spec->shape.rank() <= 1;
+  };
+  return native != nullptr && (has_shape_rule || view.op.name == "StridedSlice") && native->supports(view) &&
+         std::ranges::any_of(view.inputs, is_pending);
 }
 
 class SegmentBuilder {
@@ -82,14 +96,15 @@ class SegmentBuilder {
     const bool isolated = op.def->is_stateful || std::ranges::any_of(ir.specs(node.inputs), is_handle) ||
                           std::ranges::any_of(specs, is_handle);
     if (isolated && !ir.nodes.empty()) return Outcome::needs_own_segment;
-    if (!isolated && std::ranges::all_of(view.inputs, &InputView::value) && std::ranges::all_of(specs, is_small) &&
-        bind_constants(op, fold_unplanned(op, view)))
+    if (!isolated && functions_in(op.attrs).empty() && std::ranges::all_of(view.inputs, &InputView::value) &&
+        std::ranges::all_of(specs, is_small) && bind_constants(op, fold_unplanned(op, view)))
       return Outcome::added;
 
     const bool shapes_known =
         std::ranges::all_of(specs, [](const TensorSpec& spec) { return spec.shape.is_fully_defined(); });
     node.kind = Node::Kind::unplanned;
-    node.label = "unplanned " + node.label;
+    node.needs_tensorflow = !is_host_device(op.device) || !runs_natively(view, inferred.has_value());
+    if (node.needs_tensorflow) node.label = "libtensorflow " + node.label;
     append(op, std::move(node), specs);
     return shapes_known && !isolated ? Outcome::added : Outcome::added_last;
   }

@@ -12,31 +12,58 @@ bool may_be_shape(const TensorSpec& spec) {
          spec.shape.num_elements() <= Shape::max_rank;
 }
 
+TensorSpec declared_spec(const OpView& view) { return {view.attr<Shape>("shape"), view.attr<DType>("dtype")}; }
+
 Specs output_specs(const Node& node, const OpView& view) {
-  if (node.is("Const")) return {view.attr<Tensor>("value").spec()};
-  if (node.is("Placeholder")) return {{view.attr<Shape>("shape"), view.attr<DType>("dtype")}};
+  if (node.is("Const")) {
+    const TensorSpec& spec = view.attr<Tensor>("value").spec();
+    if (spec.dtype != view.attr<DType>("dtype"))
+      view.fail("expected a value of dtype ", view.attr<DType>("dtype"), ", got ", spec.dtype);
+    return {spec};
+  }
+  if (node.is("Placeholder")) return {declared_spec(view)};
+  if (node.is("PlaceholderWithDefault") && engine::infer_outputs(view)) return {declared_spec(view)};  // It may be fed.
+  if (node.is("VarHandleOp")) return {TensorSpec{{}, resource}};
+  if (node.is("NoOp")) return {};
   if (auto specs = engine::infer_outputs(view)) return *specs;
   return runtime::infer_outputs(view);
+}
+
+void check_references(const Node& node) {
+  auto input = node.inputs.begin();
+  for (const ArgDef& arg : node.op->inputs) {
+    for (std::size_t i = 0; i < arg.count(node.attrs); ++i, ++input) {
+      if (!arg.is_ref || (*input)->argument().first->is_ref) continue;
+      throw InvalidArgumentError(node.op->name, ": expected input '", arg.name,
+                                 "' to be a TensorFlow 1 reference variable, got '", (*input)->name(), "'");
+    }
+  }
 }
 
 }  // namespace
 
 void infer_outputs(Node& node) {
+  check_references(node);
   InputViews inputs;
   for (const Output* input : node.inputs) inputs.push_back(input->view());
   const OpView view{*node.op, node.attrs, inputs};
   const Specs specs = output_specs(node, view);
-  for (const TensorSpec& spec : specs) {
+  while (node.outputs.size() < specs.size()) {
     Output& output = node.outputs.emplace_back();
-    output.spec = spec;
+    output.node = &node;
     output.index = static_cast<int>(node.outputs.size()) - 1;
+    output.spec = specs[output.index];
   }
+
   if (node.is("Const")) node.outputs[0].constant = view.attr<Tensor>("value");
-  if (std::ranges::all_of(specs, may_be_shape)) {
+  if (node.is("VarHandleOp")) node.outputs[0].variable = declared_spec(view);
+  if (std::ranges::all_of(specs, may_be_shape) && !node.is("PlaceholderWithDefault")) {
     const Tensors constants = engine::try_fold(view, specs);
     for (std::size_t i = 0; i < constants.size(); ++i) node.outputs[i].constant = constants[i];
   }
-  if (node.is("Identity")) node.outputs[0].variable = node.inputs[0]->variable;
+  if (node.is("Identity") || node.is("Enter") || node.is("While")) {
+    for (Output& output : node.outputs) output.variable = node.inputs[output.index]->variable;
+  }
 }
 
 }  // namespace tfcpp::graph

@@ -4,7 +4,7 @@
 
 namespace tfcpp::graph {
 
-/// Gives a new node its outputs, with all that is known of them before the graph runs.
+/// Gives a node the outputs that it lacks, with all that is known of them before the graph runs.
 void infer_outputs(Node& node);
 
 }  // namespace tfcpp::graph

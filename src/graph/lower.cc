@@ -15,6 +15,7 @@ engine::Program lower(std::span<const Node* const> nodes, std::span<Output* cons
 
   for (const Output* input : inputs) program.inputs.push_back(define(*input));
   for (const Node* node : nodes) {
+    if (node->is("NoOp")) continue;
     if (node->is("Const")) {
       define(node->outputs[0], node->outputs[0].constant);
       continue;

@@ -8,17 +8,11 @@
 #include <system_error>
 
 #include "tfcpp/core/error.h"
+#include "tfcpp/core/file.h"
 
 namespace tfcpp::np {
 
-/// Throws the error that belongs to an `errno` value.
-[[noreturn]] inline void throw_errno(int number) {
-  const std::string reason = std::generic_category().message(number);
-  if (number == ENOENT || number == ENOTDIR) throw NotFoundError(reason);
-  if (number == EACCES || number == EPERM || number == EROFS) throw PermissionDeniedError(reason);
-  if (number == ENOSPC || number == EDQUOT || number == EFBIG) throw ResourceExhaustedError(reason);
-  throw FailedPreconditionError(reason);
-}
+using detail::throw_errno;
 
 inline std::uint64_t size_of_file(const std::string& path) {
   std::error_code error;

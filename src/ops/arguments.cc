@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "graph/graph_data.h"
+#include "graph/node.h"
 
 namespace tfcpp {
 
@@ -13,6 +13,8 @@ Tensor index_vector(std::span<const std::int64_t> values) {
 }
 
 Tensor index_scalar(int value) { return Tensor::copy_of(std::span(&value, 1), Shape{}); }
+
+Tensor partial_shape(const Shape& shape) { return shape.has_rank() ? index_vector(shape.dims()) : index_scalar(-1); }
 
 Tensor all_axes(const Tensor& input) {
   if (!input.shape().has_rank()) return range(rank(input));
@@ -25,9 +27,7 @@ Sizes sizes_of(const Tensor& input) {
   return input.shape().is_fully_defined() ? Sizes(input.shape()) : Sizes(shape(input));
 }
 
-std::optional<Dims> static_ints(const Tensor& tensor) {
-  return read_ints(tensor.is_symbolic() ? graph::output_of(tensor).view().value : &tensor);
-}
+std::optional<Dims> static_ints(const Tensor& tensor) { return read_ints(graph::view_of(tensor).value); }
 
 Sizes::Sizes(const std::vector<std::int64_t>& dims) : dims_(index_vector(dims)) {}
 

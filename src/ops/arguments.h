@@ -11,6 +11,9 @@ namespace tfcpp {
 Tensor index_vector(std::span<const std::int64_t> values);
 Tensor index_scalar(int value);
 
+/// A shape as the list ops take it, with -1 for what is unknown.
+Tensor partial_shape(const Shape& shape);
+
 /// 0 up to the rank of `input`.
 Tensor all_axes(const Tensor& input);
 

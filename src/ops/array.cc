@@ -1,5 +1,6 @@
 #include "tfcpp/ops/array.h"
 
+#include "core/thread_state.h"
 #include "ops/arguments.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/ops/math.h"
@@ -23,13 +24,13 @@ Tensor detail::constant_from(const Tensor& values, const ConstantOptions& option
       throw InvalidArgumentError("constant: cannot convert ", value.dtype(), " values to ", options.dtype,
                                  ". Use tf::cast");
     }
-    const Scope eager = init_scope();
+    const Scope eager = eager_scope();
     value = cast(value, options.dtype);
   }
   if (options.shape && options.shape->num_elements() == value.size()) {
     value = Tensor(value.dtype(), *options.shape, value.buffer());
   } else if (options.shape && value.size() == 1) {
-    const Scope eager = init_scope();
+    const Scope eager = eager_scope();
     value = fill(*options.shape, Tensor(value.dtype(), {}, value.buffer()));
   } else if (options.shape) {
     throw InvalidArgumentError("constant: cannot make shape ", *options.shape, " from ", value.size(), " values");
@@ -49,6 +50,7 @@ Tensor ones(const Sizes& shape, const DTypeOptions& options) {
 }
 
 Tensor zeros_like(const Tensor& input, const DTypeOptions& options) {
+  if (input.dtype() == variant && options.dtype == invalid) return raw_ops::ZerosLike(input, {options.name});
   return filled_with(false, sizes_of(input), options.dtype == invalid ? input.dtype() : options.dtype, options.name);
 }
 

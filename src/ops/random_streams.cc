@@ -7,8 +7,10 @@
 #include "core/immortal.h"
 #include "core/thread_state.h"
 #include "core/variable_storage.h"
+#include "graph/graph_data.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/dispatch/variable.h"
+#include "tfcpp/graph/graph.h"
 #include "tfcpp/ops/math.h"
 #include "tfcpp/ops/python_random.h"
 #include "tfcpp/ops/random.h"
@@ -21,14 +23,19 @@ constexpr std::int64_t kDefaultGlobalSeed = 87654321;
 constexpr std::int64_t kMaxSeed = INT32_MAX;
 constexpr std::int64_t kBlocksPerElement = 256;
 
-struct Seeds {
-  std::int64_t global;
-  std::int64_t op;
-  auto operator<=>(const Seeds&) const = default;
-};
-
 /// Python's modulo, which is never negative.
 std::int64_t truncated(std::int64_t seed) { return (seed % kMaxSeed + kMaxSeed) % kMaxSeed; }
+
+/// Two zeros would ask for no seed at all.
+Seeds usable_seeds(std::optional<std::int64_t> global, std::int64_t op) {
+  const Seeds seeds{truncated(global.value_or(kDefaultGlobalSeed)), truncated(op)};
+  return seeds == Seeds{0, 0} ? Seeds{0, kMaxSeed} : seeds;
+}
+
+graph::GraphData* enclosing_graph() {
+  const auto& graph = thread_state().context.graph;
+  return graph ? graph->enclosing_graph() : nullptr;
+}
 
 class Streams {
  public:
@@ -49,8 +56,7 @@ class Streams {
     const std::scoped_lock lock(mutex_);
     if (!seed && !global_seed_)
       return {{static_cast<std::int64_t>(entropy_()), static_cast<std::int64_t>(entropy_())}, 0};
-    Seeds seeds{truncated(global_seed_.value_or(kDefaultGlobalSeed)), truncated(seed ? *seed : next_op_seed())};
-    if (seeds == Seeds{0, 0}) seeds.op = kMaxSeed;
+    const Seeds seeds = usable_seeds(global_seed_, seed ? *seed : next_op_seed());
     if (!seed || blocks == 0) return {seeds, 0};
     std::int64_t& offset = eager_offsets_[{kind, seeds}];
     return {seeds, std::exchange(offset, offset + blocks)};
@@ -91,7 +97,19 @@ Streams& streams() {
 
 }  // namespace
 
-void set_seed(std::int64_t seed) { streams().set_seed(seed); }
+void set_seed(std::int64_t seed) {
+  if (graph::GraphData* graph = enclosing_graph())
+    Graph(graph->shared_from_this()).set_seed(seed);
+  else
+    streams().set_seed(seed);
+}
+
+std::optional<Seeds> graph_seeds(std::optional<std::int64_t> seed) {
+  graph::GraphData* graph = enclosing_graph();
+  if (graph == nullptr) return std::nullopt;
+  const auto locked = graph->lock();
+  return seed || graph->seed ? usable_seeds(graph->seed, seed ? *seed : ++graph->random_ops) : Seeds{0, 0};
+}
 
 KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed) {
   const bool eager = executing_eagerly();

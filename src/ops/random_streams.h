@@ -18,4 +18,13 @@ struct KeyCounter {
 /// seeds, and cannot be restarted without destroying other state.
 KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed);
 
+struct Seeds {
+  std::int64_t global;
+  std::int64_t op;
+  auto operator<=>(const Seeds&) const = default;
+};
+
+/// The attributes of a stateful random op, if the op belongs to a `Graph`: there, each session keeps the position.
+std::optional<Seeds> graph_seeds(std::optional<std::int64_t> seed);
+
 }  // namespace tfcpp::random

@@ -25,18 +25,15 @@ RawCall& RawCall::input(const Tensor& tensor) {
 }
 
 RawCall& RawCall::input(const std::vector<Tensor>& list) {
-  const ArgDef& arg = op_.inputs[next_arg_++];
-  const std::string& attr = arg.number_attr.empty() ? arg.type_list_attr : arg.number_attr;
-  if (attrs_.find(attr) == nullptr) {
-    std::vector<DType> types;
-    std::ranges::transform(list, std::back_inserter(types), &Tensor::dtype);
-    attrs_.set(attr, arg.number_attr.empty() ? AttrValue(types) : AttrValue(list.size()));
-  } else if (arg.count(attrs_) != list.size()) {
-    throw InvalidArgumentError(op_.name, ": expected list '", arg.name, "' to have ", arg.count(attrs_),
-                               " tensors like the list before it, got ", list.size());
-  }
+  op_.imply_list_attr(op_.inputs[next_arg_++], list, attrs_);
   for (const Tensor& tensor : list) inputs_.push_back(tensor);
   return *this;
+}
+
+Operation RawCall::run_for_effect(const std::string& name) {
+  Operation added;
+  dispatch(op_, inputs_, attrs_, name, &added);
+  return added;
 }
 
 RawResults RawCall::run(const std::string& name) {

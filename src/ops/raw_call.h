@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/op_def.h"
+#include "tfcpp/graph/operation.h"
 
 namespace tfcpp::raw_ops {
 
@@ -43,6 +44,8 @@ class RawCall {
   }
 
   RawResults run(const std::string& name);
+  /// For an op without outputs. The result is undefined if it ran eagerly.
+  Operation run_for_effect(const std::string& name);
 
  private:
   const OpDef& op_;

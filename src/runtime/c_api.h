@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tensorflow/c/c_api.h>
+#include <tensorflow/c/c_api_experimental.h>
 #include <tensorflow/c/eager/c_api.h>
 #include <tensorflow/c/eager/c_api_experimental.h>
 
@@ -16,6 +17,10 @@
   X(TF_StringGetSize) X(TF_LoadLibrary) X(TF_GetOpList) X(TF_DeleteLibraryHandle) \
   X(TF_NewGraph) X(TF_DeleteGraph) X(TF_NewOperation) X(TF_FinishOperation) X(TF_AddInput) X(TF_AddInputList) \
   X(TF_SetAttrValueProto) X(TF_GraphGetTensorNumDims) X(TF_GraphGetTensorShape) \
+  X(TF_NewSessionOptions) X(TF_DeleteSessionOptions) X(TF_SetConfig) X(TF_NewSession) X(TF_CloseSession) \
+  X(TF_DeleteSession) X(TF_SessionRun) X(TF_GraphOperationByName) X(TF_GraphImportGraphDef) \
+  X(TF_NewImportGraphDefOptions) X(TF_DeleteImportGraphDefOptions) X(TF_ImportGraphDefOptionsAddInputMapping) \
+  X(TF_ImportGraphDefOptionsRemapControlDependency) X(TF_ImportGraphDefOptionsSetValidateColocationConstraints) \
   X(TF_DeviceListCount) X(TF_DeviceListName) X(TF_DeleteDeviceList) \
   X(TFE_NewContextOptions) X(TFE_DeleteContextOptions) X(TFE_ContextOptionsSetConfig) X(TFE_NewContext) \
   X(TFE_ContextListDevices) X(TFE_ContextAddFunctionDef) X(TFE_ContextRemoveFunction) \

@@ -16,11 +16,7 @@ namespace runtime {
 namespace {
 
 TFE_Context* make_context() {
-  proto::ConfigProto config;
-  config.set_intra_op_parallelism_threads(settings::take_threads());
-  config.set_inter_op_parallelism_threads(settings::take_threads());
-  config.mutable_gpu_options()->set_allow_growth(true);  // Or it would take all of every GPU's memory.
-  const std::string bytes = config.SerializeAsString();
+  const std::string bytes = base_config().SerializeAsString();
 
   const Status status;
   const std::unique_ptr<TFE_ContextOptions, Deleter<&CApi::TFE_DeleteContextOptions>> options(
@@ -73,6 +69,14 @@ class FunctionRegistry {
 };
 
 }  // namespace
+
+proto::ConfigProto base_config() {
+  proto::ConfigProto config;
+  config.set_intra_op_parallelism_threads(settings::take_threads());
+  config.set_inter_op_parallelism_threads(settings::take_threads());
+  config.mutable_gpu_options()->set_allow_growth(true);  // Or it would take all of every GPU's memory.
+  return config;
+}
 
 TFE_Context* context() {
   // Never deleted: handles in users' static objects may outlive any moment at which that could be done.

@@ -3,7 +3,14 @@
 #include "runtime/c_api.h"
 #include "tfcpp/core/attr.h"
 
+namespace tfcpp::proto {
+class ConfigProto;
+}
+
 namespace tfcpp::runtime {
+
+/// The settings that the eager context and every session share.
+proto::ConfigProto base_config();
 
 /// The process's eager context, made at the first call.
 TFE_Context* context();

@@ -1,12 +1,12 @@
 #include "engine/passes/passes.h"
 
-#include "dispatch/dispatch.h"
-#include "dispatch/traced_function.h"
 #include "engine/schedule.h"
 #include "engine/specialize.h"
+#include "graph/compute.h"
+#include "graph/function_graph.h"
 #include "graph/lower.h"
 #include "support/expect.h"
-#include "tfcpp/dispatch/variable.h"
+#include "tfcpp/dispatch/function.h"
 #include "tfcpp/ops/nn.h"
 
 namespace {
@@ -20,10 +20,11 @@ engine::Ir specialized(const std::vector<tf::Shape>& shapes, const tf::ConcreteF
   std::vector<tf::TensorSpec> specs;
   Tensors inputs;
   for (const tf::Shape& shape : shapes) specs.push_back(inputs.emplace_back(tf::zeros(shape)).spec());
-  const auto function = tf::trace(body, specs, {}, "test").function;
-  inputs.insert(inputs.end(), function->captured().begin(), function->captured().end());
+  const tf::ConcreteFunction traced(body, specs);
+  const tf::graph::FunctionGraph* function = &traced.graph();
+  inputs.insert(inputs.end(), traced.captured_inputs().begin(), traced.captured_inputs().end());
   const engine::Specializer specializer(tf::graph::lower(function->body(), function->parameters(), function->results()),
-                                        tf::compute);
+                                        tf::graph::compute);
   return specializer.segment({0, specializer.program().inputs}, inputs).ir;
 }
 

@@ -45,10 +45,11 @@ void generate(const fs::path& folder) {
     declarations += wrapper.declaration;
     definitions += wrapper.definition;
   }
-  write(folder / "include/tfcpp/raw_ops.h",
-        "#pragma once\n\n#include <limits>\n\n#include \"tfcpp/core/attr.h\"\n#include \"tfcpp/core/options.h\"\n\n"
-        "namespace tfcpp::raw_ops {\n\n" +
-            declarations + "}  // namespace tfcpp::raw_ops\n");
+  write(
+      folder / "include/tfcpp/raw_ops.h",
+      "#pragma once\n\n#include <limits>\n\n#include \"tfcpp/graph/operation.h\"\n#include \"tfcpp/core/options.h\"\n\n"
+      "namespace tfcpp::raw_ops {\n\n" +
+          declarations + "}  // namespace tfcpp::raw_ops\n");
   write(folder / "raw_ops.cc",
         "#include \"tfcpp/raw_ops.h\"\n\n#include \"ops/raw_call.h\"\n\nnamespace tfcpp::raw_ops {\n\n" + definitions +
             "}  // namespace tfcpp::raw_ops\n");

@@ -99,8 +99,8 @@ Wrapper wrapper_for(const OpDef& op) {
   const std::string options = fields.empty() ? "NameOptions" : op.name + "Options";
   if (!fields.empty()) types = concat("struct ", options, " {\n", fields, "  std::string name{};\n};\n");
 
-  std::string result = op.outputs.empty() ? "void" : tensor_type(op.outputs[0]);
-  std::string body = call + ".run(options.name)";
+  std::string result = op.outputs.empty() ? "Operation" : tensor_type(op.outputs[0]);
+  std::string body = "return " + call + ".run_for_effect(options.name)";
   const auto take = [](const ArgDef& arg) { return arg.is_list() ? "results.list()" : "results.tensor()"; };
   if (op.outputs.size() > 1) {
     result = op.name + "Outputs";
@@ -110,7 +110,8 @@ Wrapper wrapper_for(const OpDef& op) {
   }
   if (!op.outputs.empty()) {
     const std::string taken = join(std::views::transform(op.outputs, take));
-    body = concat("RawResults results = ", body, ";\n  return ", op.outputs.size() > 1 ? "{" + taken + "}" : taken);
+    body = concat("RawResults results = ", call, ".run(options.name);\n  return ",
+                  op.outputs.size() > 1 ? "{" + taken + "}" : taken);
   }
 
   const std::string signature = concat(result, " ", op.name, "(", parameters, "const ", options, "& options");

@@ -19,6 +19,9 @@ struct Explanation {
   std::vector<Plan> plans;
   /// The type of each op that a plan leaves to libtensorflow.
   std::vector<std::string> fallback_ops;
+
+  /// Lists an op type, unless it is listed.
+  void add_fallback(const std::string& op);
 };
 
 std::ostream& operator<<(std::ostream& out, const Explanation& explanation);

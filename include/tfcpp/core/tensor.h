@@ -18,6 +18,7 @@
 
 namespace tfcpp {
 
+class Feeds;
 namespace graph {
 struct Node;
 }
@@ -117,6 +118,14 @@ class Tensor {
     return subscript({Index(indices)...});
   }
   Tensor subscript(const std::vector<Index>& indices) const;
+
+  /// A symbolic tensor's name in its graph: "operation:index".
+  std::string name() const;
+  /// Adds to what is known of a symbolic tensor's shape. Of an eager tensor it only checks that.
+  void set_shape(const Shape& known) const;
+  /// An eager tensor as it is, or a symbolic one's value in the default session.
+  Tensor eval() const;
+  Tensor eval(const Feeds& feeds) const;
 
   /// The identity that copies share. Tapes follow tensors by it.
   const void* id() const { return data_.get(); }

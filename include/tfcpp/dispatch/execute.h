@@ -21,7 +21,8 @@ void load_op_library(const std::string& path);
 /// Whether ops compute at once, as opposed to building a graph.
 bool executing_eagerly();
 
-/// Computes at once, unseen by tapes, even while a function is being traced.
+/// Steps out of the functions being traced, unseen by tapes: ops are eager, or join the `Graph` around those functions
+/// with no control dependencies. It is where state is made.
 Scope init_scope();
 
 }  // namespace tfcpp

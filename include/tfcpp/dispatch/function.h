@@ -88,7 +88,7 @@ class Function {
     const detail::Arguments arguments = flatten(args...);
     if (!executing_eagerly()) {
       traces_.check_signature(arguments);
-      return static_cast<Result>((*body_)(args...));
+      return inlined<Result>(args...);
     }
     const auto trace = trace_for(arguments, args...);
     const std::vector<Tensor> outputs = trace->function(arguments.tensors);
@@ -116,6 +116,17 @@ class Function {
   using Returned = std::remove_cvref_t<std::invoke_result_t<F&, const Args&...>>;
   template <class... Args>
   using ResultFor = std::conditional_t<std::same_as<Returned<Args...>, Variable>, Tensor, Returned<Args...>>;
+
+  template <class Result, class... Args>
+  Result inlined(const Args&... args) const {
+    if constexpr (std::is_void_v<Result>) {
+      detail::call_inlined([&] { return (*body_)(args...), std::vector<Tensor>(); });
+    } else {
+      std::optional<Result> result;
+      const auto tensors = detail::call_inlined([&] { return nest::flatten(result.emplace((*body_)(args...))); });
+      return nest::pack_sequence_as(result.value(), tensors);
+    }
+  }
 
   template <class... Args>
   static detail::Arguments flatten(const Args&... args) {

@@ -10,7 +10,7 @@
 
 #include "tfcpp/core/tensor.h"
 
-/// Structures of tensors: tuples, pairs, optionals, vectors and maps, nested in any way.
+/// Structures of tensors: tuples, pairs, optionals, vectors, maps and tensor arrays, nested in any way.
 namespace tfcpp::nest {
 
 template <class T>
@@ -25,6 +25,8 @@ void for_each_leaf(T& value, Visit& visit) {
   using Plain = std::remove_const_t<T>;
   if constexpr (TupleLike<Plain>) {
     std::apply([&](auto&... items) { (for_each_leaf(items, visit), ...); }, value);
+  } else if constexpr (requires { value.flow(); }) {
+    visit(value.flow());
   } else if constexpr (Optional<Plain>) {
     const bool present = value.has_value();
     visit(present);

@@ -98,6 +98,7 @@ Rules array_rules() {
   Rules table{
       {"Identity", {{same}}},
       {"ReadVariableOp", {{same}}},
+      {"PlaceholderWithDefault", {{same}}},
       {"StopGradient", {}}, {"ZerosLike", {}}, {"OnesLike", {}},
       {"Reshape", {{reshaped}}},
       {"ExpandDims", {{reshaped}}},

@@ -26,6 +26,13 @@ class View final : public NativeOp {
 
 std::optional<Shape> unchanged(const OpView& view) { return view.shape(0); }
 
+std::optional<Shape> as_declared(const OpView& view) {
+  const auto& declared = view.attr<Shape>("shape");
+  if (!declared.is_compatible_with(view.shape(0)))
+    view.fail("expected a default of shape ", declared, ", got ", view.shape(0));
+  return view.shape(0).merge_with(declared);
+}
+
 std::optional<Shape> reshaped(const OpView& view) {
   auto dims = view.shape(1).rank() == 1 ? view.ints(1) : std::nullopt;
   if (!dims) return listed_shape(view, 1);
@@ -87,6 +94,7 @@ class ShapeQuery final : public NativeOp {
 void add_shape_ops(Registry& registry) {
   registry.add<View>("Identity", unchanged);
   registry.add<View>("StopGradient", unchanged);
+  registry.add<View>("PlaceholderWithDefault", as_declared);
   registry.add<View>("Reshape", reshaped);
   registry.add<View>("ExpandDims", expanded);
   registry.add<View>("Squeeze", squeezed);

@@ -48,12 +48,15 @@ class StateRewriter {
 
   void apply(const Node& node) {
     State& state = state_of(node.inputs[0]);
+    const OpDef* combine = static_cast<const VariableOp&>(*node.native).combine();
+    VariableUse& use = ir_.variables[state.variable];
+    use.read = use.read || (state.current == use.initial && (combine != nullptr || !node.outputs.empty()));
     if (!node.outputs.empty()) {
       ir_.values[node.outputs[0]].view_of = state.current;
       return;
     }
     ValueId value = node.inputs[1];
-    if (const OpDef* combine = static_cast<const VariableOp&>(*node.native).combine()) {
+    if (combine != nullptr) {
       value = ir_.add({ir_.values[state.current].spec});
       ir_.nodes.push_back({.label = combine->name,
                            .op = combine,

@@ -1,15 +1,13 @@
 #include "keras/saving/h5_store.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <highfive/H5File.hpp>
 #include <highfive/H5Utility.hpp>
 #include <mutex>
-#include <random>
-#include <system_error>
+
+#include "tfcpp/core/file.h"
 
 namespace tfcpp::keras {
 namespace {
@@ -68,45 +66,10 @@ void write_objects(const std::string& filepath, const Store& store) {
   file.flush();  // A destructor could not report a full disk.
 }
 
-[[noreturn]] void throw_file_error(int error, const std::string& action, const std::string& filepath) {
-  const std::string message = "Cannot " + action + " '" + filepath + "': " + std::generic_category().message(error);
-  if (error == ENOENT) throw NotFoundError(message);
-  if (error == EACCES || error == EPERM || error == EROFS) throw PermissionDeniedError(message);
-  throw FailedPreconditionError(message);
-}
-
-/// A new file beside `target`, which is removed unless it takes the target's place.
-class Replacement {
- public:
-  explicit Replacement(const std::string& target)
-      : target_(target),
-        path_(detail::concat(target, ".", std::random_device()(), ".partial")),
-        descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
-    if (descriptor_ < 0) throw_file_error(errno, "write", target_);
-  }
-  Replacement(const Replacement&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
-  ~Replacement() {
-    close(descriptor_);
-    unlink(path_.c_str());
-  }
-
-  const std::string& path() const { return path_; }
-  void commit() const {
-    if (fsync(descriptor_) != 0 || std::rename(path_.c_str(), target_.c_str()) != 0)
-      throw_file_error(errno, "write", target_);
-  }
-
- private:
-  std::string target_;
-  std::string path_;
-  int descriptor_;
-};
-
 }  // namespace
 
 void write_store(const std::string& filepath, const Store& store) {
-  const Replacement replacement(filepath);
+  const detail::Replacement replacement(filepath);
   try {
     write_objects(replacement.path(), store);
   } catch (const HighFive::Exception& error) {
@@ -116,7 +79,7 @@ void write_store(const std::string& filepath, const Store& store) {
 }
 
 Store read_store(const std::string& filepath, const std::vector<std::string>& paths) {
-  if (access(filepath.c_str(), R_OK) != 0) throw_file_error(errno, "read", filepath);
+  if (access(filepath.c_str(), R_OK) != 0) detail::throw_errno(errno, "Cannot read '" + filepath + "'");
   const Hdf5Turn turn;
   try {
     const HighFive::File file(filepath, HighFive::File::ReadOnly);

@@ -1,0 +1,78 @@
+#include "tfcpp/core/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <system_error>
+
+#include "tfcpp/core/error.h"
+#include "tfcpp/core/scope.h"
+
+namespace tfcpp::detail {
+
+void throw_errno(int number, std::string_view context) {
+  const std::string message = concat(context, context.empty() ? "" : ": ", std::generic_category().message(number));
+  if (number == ENOENT || number == ENOTDIR) throw NotFoundError(message);
+  if (number == EACCES || number == EPERM || number == EROFS) throw PermissionDeniedError(message);
+  if (number == ENOSPC || number == EDQUOT || number == EFBIG) throw ResourceExhaustedError(message);
+  throw FailedPreconditionError(message);
+}
+
+std::string read_file(const std::string& path) {
+  const std::string context = "Cannot read '" + path + "'";
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw_errno(errno, context);
+  const Scope closing([&] { close(descriptor); });
+  std::string bytes;
+  std::array<char, 1U << 16U> block{};
+  while (const ssize_t count = read(descriptor, block.data(), block.size())) {
+    if (count > 0)
+      bytes.append(block.data(), count);
+    else if (errno != EINTR)
+      throw_errno(errno, context);
+  }
+  return bytes;
+}
+
+Replacement::Replacement(const std::string& target)
+    : target_(target),
+      path_(concat(target, ".", std::random_device()(), ".partial")),
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail();
+}
+
+Replacement::~Replacement() {
+  close(descriptor_);
+  unlink(path_.c_str());
+}
+
+void Replacement::append(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor_, bytes.data(), bytes.size());
+    if (count >= 0)
+      bytes.remove_prefix(count);
+    else if (errno != EINTR)
+      fail();
+  }
+}
+
+void Replacement::commit() const {
+  if (fsync(descriptor_) != 0 || std::rename(path_.c_str(), target_.c_str()) != 0) fail();
+}
+
+void Replacement::fail() const {
+  const int number = errno;
+  throw_errno(number, "Cannot write '" + target_ + "'");
+}
+
+void replace_file(const std::string& path, std::string_view bytes) {
+  const Replacement replacement(path);
+  replacement.append(bytes);
+  replacement.commit();
+}
+
+}  // namespace tfcpp::detail
