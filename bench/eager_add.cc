@@ -2,23 +2,19 @@
 #include <tensorflow/c/eager/c_api.h>
 #include <tensorflow/c/eager/c_api_experimental.h>
 
-#include <cstring>
 #include <iostream>
 #include <memory>
 
-#include "bench/seconds.h"
+#include "bench/c_api_peer.h"
 #include "tfcpp/ops/array.h"
 
 namespace tf = tfcpp;
 
 namespace {
 
-template <auto Delete>
-struct Deleter {
-  void operator()(auto* handle) const { Delete(handle); }
-};
+using tf::bench::CTensor;
+using tf::bench::Deleter;
 using Handle = std::unique_ptr<TFE_TensorHandle, Deleter<TFE_DeleteTensorHandle>>;
-using CTensor = std::unique_ptr<TF_Tensor, Deleter<TF_DeleteTensor>>;
 
 /// The C API at its fastest: the inputs' handles and the op are made once.
 class CApiAdd {
@@ -38,15 +34,12 @@ class CApiAdd {
 
   bool gives(const tf::Tensor& expected) const {
     const CTensor sum(TFE_TensorHandleResolve((*this)().get(), status_.get()));
-    return std::ranges::equal(
-        expected.bytes(), std::span(static_cast<std::byte*>(TF_TensorData(sum.get())), TF_TensorByteSize(sum.get())));
+    return tf::bench::holds(sum, expected);
   }
 
  private:
   Handle copy(const tf::Tensor& x) const {
-    const CTensor tensor(TF_AllocateTensor(TF_FLOAT, x.shape().begin(), x.rank(), x.bytes().size()));
-    std::memcpy(TF_TensorData(tensor.get()), x.bytes().data(), x.bytes().size());
-    return Handle(TFE_NewTensorHandle(tensor.get(), status_.get()));
+    return Handle(TFE_NewTensorHandle(tf::bench::copy_of(x).get(), status_.get()));
   }
 
   std::unique_ptr<TF_Status, Deleter<TF_DeleteStatus>> status_{TF_NewStatus()};
@@ -57,15 +50,6 @@ class CApiAdd {
   Handle b_;
 };
 
-template <class Add>
-double seconds_per_add(const Add& add) {
-  constexpr int kAdds = 20'000;
-  return tf::bench::seconds([&] {
-           for (int i = 0; i < kAdds; ++i) add();
-         }) /
-         kAdds;
-}
-
 }  // namespace
 
 int main() try {
@@ -73,10 +57,7 @@ int main() try {
   const tf::Tensor b = a * 0.1;
   const CApiAdd theirs(a, b);
   if (!theirs.gives(a + b)) throw std::runtime_error("the two sums differ");
-  for (int round = 0; round < 31; ++round) {
-    const double ours = seconds_per_add([&] { return a + b; });
-    std::cout << ours << ' ' << seconds_per_add(theirs) << '\n';
-  }
+  tf::bench::print_pairs(20'000, [&] { return a + b; }, theirs);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -3,8 +3,10 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
+from pathlib import Path
 from statistics import median
 
 from report import Comparison, markdown_table
@@ -24,13 +26,22 @@ def share_processors() -> int:
     return int(count)
 
 
-def compare_eager_add() -> Comparison:
-    def with_onednn(enabled: int) -> Comparison:
-        name = f"TFE_Execute (oneDNN {'on' if enabled else 'off'})"
-        lines = run_once(Setting(name, [program("eager_add")], {"TF_ENABLE_ONEDNN_OPTS": str(enabled)}))
-        return Comparison("eager_add", name, [(ours, theirs) for ours, theirs in lines])
+def compare_with_c_api(name: str, function: str, variants: Sequence[Sequence[str]] = ((),)) -> Comparison:
+    """The program `name` times both sides itself. Each variant is a list of its arguments."""
+    results = []
+    for onednn, arguments in product(("off", "on"), variants):
+        peer = f"{function} ({', '.join([f'oneDNN {onednn}', *arguments])})"
+        environment = {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn == "on"))}
+        lines = run_once(Setting(peer, [program(name), *arguments], environment))
+        results.append(Comparison(name, peer, [(ours, theirs) for ours, theirs in lines]))
+    return min(results, key=lambda result: median(result.ratios()))
 
-    return min(map(with_onednn, (0, 1)), key=lambda result: median(result.ratios()))
+
+def compare_graph_build(name: str, nodes: int) -> Comparison:
+    script = str(Path(__file__).with_name("graph_build.py"))
+    sides = Setting("tfcpp", [program("graph_build"), str(nodes)]), Setting("Python", [sys.executable, script, str(nodes)])
+    pairs = [(run_once(sides[0])[0][0], run_once(sides[1])[0][0]) for _ in range(3)]
+    return Comparison(name, "Python TensorFlow", pairs)
 
 
 def main() -> None:
@@ -44,7 +55,10 @@ def main() -> None:
 
     benchmarks: dict[str, Callable[[], Comparison]] = {
         **{workload.name: partial(compare_training, workload, measure_fma_peak) for workload in WORKLOADS},
-        "eager_add": compare_eager_add,
+        "eager_add": partial(compare_with_c_api, "eager_add", "TFE_Execute"),
+        "session_run": partial(compare_with_c_api, "session_run", "TF_SessionRun", [["pool"], ["inline"]]),
+        "graph_10k": partial(compare_graph_build, "graph_10k", 10_000),
+        "graph_100k": partial(compare_graph_build, "graph_100k", 100_000),
     }
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}; all by default")
@@ -56,7 +70,7 @@ def main() -> None:
     results = [benchmarks[name]() for name in names]
     processor = proc_field("/proc/cpuinfo", "model name")
     print(f"{processor}, {threads} threads, float32 FMA peak {median(peaks) / 1e9:.0f} GFLOP/s.")
-    print("Times are for one training step or one add. A speed-up is the median of paired ratios, with their range.\n")
+    print("Times are for one step, call or graph. A speed-up is the median of paired ratios, with their range.\n")
     print(markdown_table(results))
 
 

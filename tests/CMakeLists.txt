@@ -37,3 +37,6 @@ add_test(NAME Differential.WithAvx2 COMMAND engine_tests --gtest_filter=Differen
 add_test(NAME Differential.WithThreeThreads COMMAND engine_tests --gtest_filter=Differential.Large*:Differential.Tiled*)
 set_tests_properties(Differential.WithAvx2 PROPERTIES ENVIRONMENT TFCPP_MAX_ISA=avx2)
 set_tests_properties(Differential.WithThreeThreads PROPERTIES ENVIRONMENT TFCPP_THREADS=3)
+
+add_test(NAME Docs.PythonToCppRowsExist
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/docs/python_to_cpp_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})

@@ -135,8 +135,10 @@ bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs
   const InputViews views = view_inputs(inputs);
   const OpView view{op, complete, views};
   if (object_op != nullptr) {
-    auto results = object_op(view);
-    if (results) outputs = std::move(*results);
+    const auto results = object_op(view);
+    // A result may be a tensor that went in, but tapes need it to have an identity of its own.
+    for (const Tensor& result : results.value_or(Tensors()))
+      outputs.push_back({result.dtype(), result.shape(), result.buffer()});
     return results.has_value();
   }
   const auto specs = native->infer(view);

@@ -30,14 +30,13 @@ std::optional<Specs> infer_quietly(const NativeOp& native, const OpView& view) {
 
 /// Whether an op that could not be planned will still run natively: one on functions or lists, or one that only waits
 /// for an input's value, such as a reshape to a computed shape.
-bool runs_natively(const OpView& view, bool has_shape_rule) {
+bool runs_natively(const OpView& view) {
   if (find_object_op(view.op, view.inputs.empty() ? invalid : view.dtype(0)) != nullptr) return true;
   const NativeOp* native = find_native(view.op);
   const auto is_pending = [](const InputView& input) {
     return input.value == nullptr && is_integer(input.spec->dtype) && input.spec->shape.rank() <= 1;
   };
-  return native != nullptr && (has_shape_rule || view.op.name == "StridedSlice") && native->supports(view) &&
-         std::ranges::any_of(view.inputs, is_pending);
+  return native != nullptr && native->supports(view) && std::ranges::any_of(view.inputs, is_pending);
 }
 
 class SegmentBuilder {
@@ -103,7 +102,7 @@ class SegmentBuilder {
     const bool shapes_known =
         std::ranges::all_of(specs, [](const TensorSpec& spec) { return spec.shape.is_fully_defined(); });
     node.kind = Node::Kind::unplanned;
-    node.needs_tensorflow = !is_host_device(op.device) || !runs_natively(view, inferred.has_value());
+    node.needs_tensorflow = !is_host_device(op.device) || !runs_natively(view);
     if (node.needs_tensorflow) node.label = "libtensorflow " + node.label;
     append(op, std::move(node), specs);
     return shapes_known && !isolated ? Outcome::added : Outcome::added_last;

@@ -27,9 +27,14 @@ proto::ConfigProto config_for(const SessionOptions& options) {
 std::vector<const Node*> Request::roots() const {
   std::vector<const Node*> nodes = targets;
   for (const Output* fetch : fetches) {
-    if (std::ranges::count(feeds, fetch) == 0) nodes.push_back(fetch->node);
+    if (!feed_position(fetch)) nodes.push_back(fetch->node);
   }
   return nodes;
+}
+
+std::optional<std::size_t> Request::feed_position(const Output* output) const {
+  const auto found = std::ranges::find(feeds, output);
+  return found == feeds.end() ? std::nullopt : std::optional(found - feeds.begin());
 }
 
 std::string shared_name(const Node& handle) {
@@ -88,7 +93,9 @@ runtime::TfSession::Signature Mirror::prepare(GraphData& graph, const Request& r
   runtime::TfSession::Signature signature;
   const auto find = [&](const Node* node) { return session_.find(copies_.at(node).name); };
   for (const Output* feed : request.feeds) signature.feeds.push_back({find(feed->node), feed->index});
-  for (const Output* fetch : request.fetches) signature.fetches.push_back({find(fetch->node), fetch->index});
+  for (const Output* fetch : request.fetches) {
+    if (!request.feed_position(fetch)) signature.fetches.push_back({find(fetch->node), fetch->index});
+  }
   for (const Node* target : request.targets) signature.targets.push_back(find(target));
   return signature;
 }

@@ -13,6 +13,8 @@ struct Request {
   std::vector<const Node*> targets;
 
   std::vector<const Node*> roots() const;
+  /// Nothing if `output` is not fed.
+  std::optional<std::size_t> feed_position(const Output* output) const;
 };
 
 /// A session of libtensorflow's, over copies of just the nodes that its runs have needed. It cannot change a node, so
@@ -21,7 +23,8 @@ class Mirror {
  public:
   explicit Mirror(const SessionOptions& options);
 
-  /// Copies what `request` needs. Its nodes may be of any graph that outlives the mirror.
+  /// Copies what `request` needs. Its nodes may be of any graph that outlives the mirror. A fetch that is fed is
+  /// left out, since libtensorflow would refuse it.
   runtime::TfSession::Signature prepare(GraphData& graph, const Request& request);
   const runtime::TfSession& session() const { return session_; }
 

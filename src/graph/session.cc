@@ -80,12 +80,17 @@ class OpenSession {
       const std::scoped_lock lock(prepared.signature_mutex);
       if (!prepared.signature) prepared.signature = copy.prepare(*graph_, prepared.request);
     }
-    if (prepared.request.fetches.empty() && prepared.request.targets.empty()) return {};
+
     const Scope held = variables_.hold_in_tensorflow(prepared.variables, copy);
-    std::vector<Tensor> results = copy.session().run(prepared.signature.value(), values, timeout);
+    const Request& request = prepared.request;
+    std::vector<Tensor> results;
+    if (!request.roots().empty()) results = copy.session().run(prepared.signature.value(), values, timeout);
     // A result may be a reference variable's own memory, which the next run writes.
     for (Tensor& result : results) {
       if (is_plain(result.dtype())) result.mutable_bytes();
+    }
+    for (std::ptrdiff_t i = 0; i < std::ssize(request.fetches); ++i) {
+      if (const auto fed = request.feed_position(request.fetches[i])) results.insert(results.begin() + i, values[*fed]);
     }
     return results;
   }

@@ -12,6 +12,11 @@ namespace {
 
 constexpr std::size_t kRememberedSignatures = 4096;
 
+/// A scalar -1 stands for an unknown shape, and a shape function insists on seeing it.
+bool is_minus_one(const InputView& input) {
+  return input.spec->shape.rank() == 0 && read_ints(input.value) == Dims{-1};
+}
+
 /// Many kernels index dimensions without checking the rank, which their shape functions do check.
 void check_ranks(const OpView& view) {
   std::string key = view.op.name;
@@ -20,6 +25,7 @@ void check_ranks(const OpView& view) {
     // Without the types that a foreign handle holds, a shape function may refuse a sound call.
     if (!is_plain(input.spec->dtype) && input.spec->dtype != string && input.variable == nullptr) return;
     append_key(key, input.spec->shape.rank());
+    append_key(key, is_minus_one(input));
     if (input.variable != nullptr) append_key(key, *input.variable);
   }
   static const Immortal<LruCache<bool>> passed(kRememberedSignatures);
@@ -30,7 +36,7 @@ void check_ranks(const OpView& view) {
     ranked.reserve(view.inputs.size());
     for (const InputView& input : view.inputs) {
       ranked.push_back({Dims(input.spec->shape.rank(), -1), input.spec->dtype});
-      inputs.push_back({&ranked.back(), nullptr, input.variable});
+      inputs.push_back({&ranked.back(), is_minus_one(input) ? input.value : nullptr, input.variable});
     }
     infer_outputs({view.op, view.attrs, inputs});
     return std::make_shared<bool>(true);

@@ -119,6 +119,32 @@ inline std::vector<GradientCase> gradient_cases() {
       {"MaxPool", image, [](X x) { return nn::max_pool2d(x[0], 2, 2, "VALID"); }},
       {"MaxPoolOverlapping", image, [](X x) { return nn::max_pool2d(x[0], 3, 2, "SAME"); }},
       {"AvgPool", image, [](X x) { return nn::avg_pool2d(x[0], {2, 3}, 2, "SAME"); }},
+
+      {"PlaceholderWithDefault", matrix, [](X x) { return placeholder_with_default(x[0], {-1, 3}); }},
+      {"Cond", {{2, 3}, {3}}, [](X x) {
+         const auto branch = [&](const Tensor& pred) {
+           return cond(pred, [&] { return sin(x[0]) * x[1]; }, [&] { return exp(x[0]); });
+         };
+         return branch(x[1][0] > 0) * branch(x[1][0] <= 0); }},
+      {"While", {{2, 3}, {3}}, [](X x) {
+         return while_loop([](const Tensor&) { return constant(true); },
+                           [&](const Tensor& h) { return tanh(h * x[1]) + x[0]; }, x[0], {.maximum_iterations = 3}); }},
+      {"WhileThatGrows", matrix, [](X x) {
+         return while_loop([](const Tensor& h) { return size(h) < 20; },
+                           [](const Tensor& h) { return concat({h, sin(h)}, 0); }, x[0], {{{-1, 3}}}); }},
+      {"NestedLoops", {{2, 3}, {}}, [](X x) {
+         const auto step = [&](const Tensor& a, const Tensor& b) {
+           return cond(b > 0, [&] { return sin(a * b); }, [&] { return a * x[1]; });
+         };
+         return map_fn([&](const Tensor& row) { return scan(step, row); }, x[0]); }},
+      {"TensorArray", {{2, 3}, {2, 3}}, [](X x) {
+         const auto array = TensorArray(float64, {.dynamic_size = true}).unstack(x[0]).scatter({1, 2}, x[1]);
+         return concat({array.write(3, array.read(0) * array.read(1)).stack(), array.gather({2, 2, 0})}, 0); }},
+      {"TensorListPushAndPop", matrix, [](X x) {
+         const Tensor empty = raw_ops::EmptyTensorList(constant(-1), constant(-1), float64);
+         const Tensor both = raw_ops::TensorListPushBack(raw_ops::TensorListPushBack(empty, x[0]), sin(x[0]));
+         const auto [rest, last] = raw_ops::TensorListPopBack(both, constant(-1), float64);
+         return last * raw_ops::TensorListPopBack(rest, constant(-1), float64).tensor; }},
   };
   // clang-format on
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "core/thread_state.h"
 #include "tfcpp/ops/array.h"
 #include "tfcpp/ops/math.h"
 
@@ -24,6 +25,7 @@ inline ::testing::AssertionResult is_close(const Tensor& actual, const Tensor& e
   }
   if (!is_floating(actual.dtype()))
     return std::ranges::equal(actual.bytes(), expected.bytes()) ? ::testing::AssertionSuccess() : failure();
+  const Scope eager = eager_scope();  // A test may be building a graph.
   const auto got = cast(actual, float64).to_vector<double>();
   const auto wanted = cast(expected, float64).to_vector<double>();
   for (std::size_t i = 0; i < got.size(); ++i) {

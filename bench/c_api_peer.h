@@ -1,0 +1,47 @@
+#pragma once
+
+// What the benchmarks against TensorFlow's C API share.
+#include <tensorflow/c/c_api.h>
+
+#include <cstring>
+#include <iostream>
+#include <memory>
+
+#include "bench/seconds.h"
+#include "tfcpp/core/tensor.h"
+
+namespace tfcpp::bench {
+
+template <auto Delete>
+struct Deleter {
+  void operator()(auto* handle) const { Delete(handle); }
+};
+using CTensor = std::unique_ptr<TF_Tensor, Deleter<TF_DeleteTensor>>;
+
+inline CTensor copy_of(const Tensor& floats) {
+  CTensor tensor(TF_AllocateTensor(TF_FLOAT, floats.shape().begin(), floats.rank(), floats.bytes().size()));
+  std::memcpy(TF_TensorData(tensor.get()), floats.bytes().data(), floats.bytes().size());
+  return tensor;
+}
+
+inline bool holds(const CTensor& tensor, const Tensor& expected) {
+  return std::ranges::equal(expected.bytes(), std::span(static_cast<std::byte*>(TF_TensorData(tensor.get())),
+                                                        TF_TensorByteSize(tensor.get())));
+}
+
+/// Times the two by turns. Each line gives the seconds of one call, for each.
+template <class Ours, class Theirs>
+void print_pairs(int calls, const Ours& ours, const Theirs& theirs) {
+  const auto per_call = [&](const auto& call) {
+    return seconds([&] {
+             for (int i = 0; i < calls; ++i) call();
+           }) /
+           calls;
+  };
+  for (int round = 0; round < 31; ++round) {
+    const double first = per_call(ours);
+    std::cout << first << ' ' << per_call(theirs) << '\n';
+  }
+}
+
+}  // namespace tfcpp::bench

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Checks that each row of docs/python-to-cpp.tsv names a C++ symbol and a test that exist.
+# Usage: python_to_cpp_test.sh SOURCE_FOLDER BUILD_FOLDER COMPILER
+set -euo pipefail
+table=$1/docs/python-to-cpp.tsv
+
+tests=$(for program in "$2"/bin/*_tests; do "$program" --gtest_list_tests; done |
+  awk '/^[^ ]/ { suite = $1; next } { print suite $1 }')
+awk -F'\t' '
+  NR == FNR { exists[$0] = 1; next }
+  FNR > 1 && (NF != 3 || seen[$1]++ || !($3 in exists)) {
+    print FILENAME ":" FNR ": expected a new name, a symbol and an existing test, got: " $0
+    failed = 1
+  }
+  END { exit failed }' <(echo "$tests") "$table"
+
+# A using-declaration names any symbol, overloaded or not. That of a member needs a derived class.
+awk -F'\t' '
+  NR == 1 { print "#include <tfcpp/tfcpp.h>\nnamespace tf = tfcpp;\nusing F = void (*)();"; next }
+  {
+    owner = $2
+    sub(/::[^:]*$/, "", owner)
+    print "#line " NR " \"" FILENAME "\""
+    print (owner ~ /::[A-Z][^:]*$/ ? "struct Row" NR " : " owner : "namespace row" NR) " { using " $2 "; };"
+  }' "$table" |
+  "$3" -std=c++20 -fsyntax-only -I "$1/include" -isystem "$2/generated/include" -x c++ -
