@@ -15,7 +15,7 @@ kernels::Kernel NativeOp::build(const OpView& view, const Specs& /*outputs*/, in
 
 bool NativeOp::can_run(const OpView& view, const Specs& outputs) const {
   // Ops differ in what they make of empty tensors, and libtensorflow has the last word.
-  const std::int64_t fewest = role() == Role::kernel ? 1 : 0;
+  const std::int64_t fewest = role() == Role::kernel && !takes_empty() ? 1 : 0;
   return std::ranges::all_of(outputs, [&](const TensorSpec& spec) { return spec.shape.num_elements() >= fewest; }) &&
          (view.inputs.empty() || view.shape(0).num_elements() >= fewest) && supports(view);
 }

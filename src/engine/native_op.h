@@ -49,6 +49,8 @@ class NativeOp {
     return std::nullopt;
   }
 
+  /// Whether the kernel is right for tensors with no elements too.
+  virtual bool takes_empty() const { return false; }
   /// Whether the kernel throws for some values, which fixes its place among side effects.
   virtual bool may_fail() const { return false; }
   /// Whether eager calls should keep what `build` returns.

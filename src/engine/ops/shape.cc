@@ -89,6 +89,45 @@ class ShapeQuery final : public NativeOp {
   }
 };
 
+/// For each of two shapes, the axes along which it is broadcast. A plan folds it, once it knows its batch size.
+class BroadcastAxes final : public NativeOp {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const auto axes = axes_of(view);
+    if (!axes) return std::nullopt;
+    return Specs{{{std::ssize((*axes)[0])}, view.dtype(0)}, {{std::ssize((*axes)[1])}, view.dtype(0)}};
+  }
+  bool supports(const OpView& view) const override { return view.dtype(0) == int32; }
+  bool takes_empty() const override { return true; }
+
+  kernels::Kernel build(const OpView& view, const Specs& /*outputs*/, int /*threads*/) const override {
+    return {[axes = axes_of(view).value()](const kernels::Frame& frame) {
+      for (std::size_t i = 0; i < axes.size(); ++i) std::ranges::copy(axes[i], frame.out<std::int32_t>(i));
+    }};
+  }
+
+ private:
+  using AxisLists = std::array<std::vector<std::int32_t>, 2>;
+
+  static std::optional<AxisLists> axes_of(const OpView& view) {
+    const auto a = view.ints(0);
+    const auto b = view.ints(1);
+    if (!a || !b || view.shape(0).rank() != 1 || view.shape(1).rank() != 1) return std::nullopt;
+    AxisLists axes;
+    if (*a == *b) return axes;
+    const std::size_t rank = std::max(a->size(), b->size());
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      const auto size_in = [&](const Dims& dims) {
+        return axis + dims.size() < rank ? 1 : dims[axis + dims.size() - rank];
+      };
+      if (size_in(*a) == 1) axes[0].push_back(static_cast<std::int32_t>(axis));
+      if (size_in(*b) == 1) axes[1].push_back(static_cast<std::int32_t>(axis));
+      if (size_in(*a) != 1 && size_in(*b) != 1 && size_in(*a) != size_in(*b)) return std::nullopt;
+    }
+    return axes;
+  }
+};
+
 }  // namespace
 
 void add_shape_ops(Registry& registry) {
@@ -98,6 +137,7 @@ void add_shape_ops(Registry& registry) {
   registry.add<View>("Reshape", reshaped);
   registry.add<View>("ExpandDims", expanded);
   registry.add<View>("Squeeze", squeezed);
+  registry.add<BroadcastAxes>("BroadcastGradientArgs");
   for (const char* op : {"Shape", "Size", "Rank"}) registry.add<ShapeQuery>(op);
 }
 
