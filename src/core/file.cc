@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <random>
 #include <system_error>
 
@@ -36,6 +37,13 @@ std::string read_file(const std::string& path) {
       throw_errno(errno, context);
   }
   return bytes;
+}
+
+void make_folder_for(const std::string& path) {
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  std::error_code error;
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  if (error) throw_errno(error.value(), "Cannot make the folder '" + folder.string() + "'");
 }
 
 Replacement::Replacement(const std::string& target)

@@ -16,4 +16,7 @@ void parse_bytes(std::string_view bytes, google::protobuf::Message& message, std
 std::string to_text(const google::protobuf::Message& message);
 void parse_text(std::string_view text, google::protobuf::Message& message, std::string_view what);
 
+/// Each binary node has the tag of its op type, which is a control character that text never holds.
+inline bool is_binary_graph(std::string_view content) { return content.find('\x12') != std::string_view::npos; }
+
 }  // namespace tfcpp

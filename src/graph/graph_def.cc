@@ -45,19 +45,15 @@ GraphDef GraphDef::with_nodes(const std::vector<NodeDef>& nodes) const {
 
 std::filesystem::path io::write_graph(const GraphDef& graph_def, const std::filesystem::path& logdir,
                                       const std::string& name, const WriteGraphOptions& options) {
-  std::error_code error;
-  if (!logdir.empty()) std::filesystem::create_directories(logdir, error);
-  if (error) detail::throw_errno(error.value(), "Cannot make the folder '" + logdir.string() + "'");
+  detail::make_folder_for(logdir / name);
   detail::replace_file(logdir / name, options.as_text ? graph_def.to_text() : graph_def.to_bytes());
   return logdir / name;
 }
 
 GraphDef io::read_graph(const std::filesystem::path& path) {
   const std::string content = detail::read_file(path);
-  // Each binary node has the tag of its op type, which is a control character that text never holds.
-  const bool is_binary = content.find('\x12') != std::string::npos;
   try {
-    GraphDef graph_def = is_binary ? GraphDef::from_bytes(content) : GraphDef::from_text(content);
+    GraphDef graph_def = is_binary_graph(content) ? GraphDef::from_bytes(content) : GraphDef::from_text(content);
     const auto& nodes = graph_def.message().node();
     if (nodes.empty() || nodes[0].op().empty())
       throw DataLossError("It has no nodes. A meta graph or a SavedModel is not a GraphDef");

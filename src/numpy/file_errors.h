@@ -12,6 +12,7 @@
 
 namespace tfcpp::np {
 
+using detail::explaining;
 using detail::throw_errno;
 
 inline std::uint64_t size_of_file(const std::string& path) {
@@ -19,16 +20,6 @@ inline std::uint64_t size_of_file(const std::string& path) {
   const std::uint64_t size = std::filesystem::file_size(path, error);
   if (error) throw_errno(error.value());
   return size;
-}
-
-/// Runs `action`, and says in its errors what was being done to what.
-template <class Action>
-auto explaining(std::string_view doing, std::string_view name, Action action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    throw_error(error.code(), detail::concat(doing, " '", name, "': ", error.what()));
-  }
 }
 
 }  // namespace tfcpp::np

@@ -111,6 +111,11 @@ std::optional<Seeds> graph_seeds(std::optional<std::int64_t> seed) {
   return seed || graph->seed ? usable_seeds(graph->seed, seed ? *seed : ++graph->random_ops) : Seeds{0, 0};
 }
 
+Seeds stateful_seeds(std::optional<std::int64_t> seed) {
+  const std::optional<Seeds> in_graph = graph_seeds(seed);
+  return in_graph ? *in_graph : streams().advance("", seed, 0).first;
+}
+
 KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed) {
   const bool eager = executing_eagerly();
   const auto blocks = [&] { return reduce_prod(cast(shape.tensor(), int64)) * kBlocksPerElement; };

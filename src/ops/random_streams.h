@@ -26,5 +26,7 @@ struct Seeds {
 
 /// The attributes of a stateful random op, if the op belongs to a `Graph`: there, each session keeps the position.
 std::optional<Seeds> graph_seeds(std::optional<std::int64_t> seed);
+/// The same for an op that keeps its own position wherever it runs, as a shuffling queue does.
+Seeds stateful_seeds(std::optional<std::int64_t> seed);
 
 }  // namespace tfcpp::random

@@ -3,13 +3,27 @@
 #include <string>
 #include <string_view>
 
+#include "tfcpp/core/error.h"
+
 /// The file handling that every format shares.
 namespace tfcpp::detail {
 
 /// Throws the error that belongs to an `errno` value. `context`, if given, comes before the reason.
 [[noreturn]] void throw_errno(int number, std::string_view context = {});
 
+/// Runs `action`, and says in its errors what was being done to what.
+template <class Action>
+auto explaining(std::string_view doing, std::string_view name, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw_error(error.code(), concat(doing, " '", name, "': ", error.what()));
+  }
+}
+
 std::string read_file(const std::string& path);
+/// Makes the folders that a file at `path` needs.
+void make_folder_for(const std::string& path);
 
 /// A new file beside `target`, which is removed unless it takes the target's place. No reader sees half a file.
 class Replacement {
