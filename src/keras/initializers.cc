@@ -6,6 +6,7 @@
 #include "keras/support/checks.h"
 #include "keras/support/naming.h"
 #include "keras/support/seeds.h"
+#include "tfcpp/dispatch/execute.h"
 #include "tfcpp/ops/math.h"
 #include "tfcpp/ops/random.h"
 
@@ -38,6 +39,28 @@ Tensor RandomNormal::call(const Shape& shape, DType dtype) const {
   return random::stateless_normal(shape, seed_, {.mean = options_.mean, .stddev = options_.stddev, .dtype = dtype});
 }
 
+TruncatedNormal::TruncatedNormal(const RandomNormalOptions& options)
+    : options_(options), seed_(seed_pair(options.seed)) {}
+
+Tensor TruncatedNormal::call(const Shape& shape, DType dtype) const {
+  return random::stateless_truncated_normal(shape, seed_,
+                                            {.mean = options_.mean, .stddev = options_.stddev, .dtype = dtype});
+}
+
+Orthogonal::Orthogonal(const OrthogonalOptions& options) : gain_(options.gain), seed_(seed_pair(options.seed)) {}
+
+Tensor Orthogonal::call(const Shape& shape, DType dtype) const {
+  if (shape.rank() < 2) throw InvalidArgumentError("Orthogonal: expected at least two axes, got shape ", shape);
+  const std::int64_t columns = shape[-1];
+  const std::int64_t rows = shape.with_dim(-1, 1).num_elements();
+  const Tensor tall =
+      random::stateless_normal({std::max(rows, columns), std::min(rows, columns)}, seed_, {.dtype = dtype});
+  const std::vector<Tensor> qr = execute("Qr", {tall});
+  // With R's diagonal made positive, Q is uniformly distributed.
+  const Tensor q = qr[0] * sign(execute("DiagPart", {qr[1]})[0]);
+  return gain_ * reshape(rows < columns ? transpose(q) : q, shape);
+}
+
 RandomUniform::RandomUniform(const RandomUniformOptions& options) : options_(options), seed_(seed_pair(options.seed)) {}
 
 Tensor RandomUniform::call(const Shape& shape, DType dtype) const {
@@ -66,6 +89,8 @@ Handle<Constant> constant(double value) { return make<Constant>(value); }
 Handle<Constant> zeros() { return constant(0); }
 Handle<Constant> ones() { return constant(1); }
 Handle<RandomNormal> random_normal(const RandomNormalOptions& options) { return make<RandomNormal>(options); }
+Handle<TruncatedNormal> truncated_normal(const RandomNormalOptions& options) { return make<TruncatedNormal>(options); }
+Handle<Orthogonal> orthogonal(const OrthogonalOptions& options) { return make<Orthogonal>(options); }
 Handle<RandomUniform> random_uniform(const RandomUniformOptions& options) { return make<RandomUniform>(options); }
 Handle<VarianceScaling> variance_scaling(const VarianceScalingOptions& options) {
   return make<VarianceScaling>(options);
@@ -97,6 +122,8 @@ Handle<Initializer> Initializer::get(const std::string& name) {
       {"zeros", by_default<Initializer, initializers::zeros>},
       {"ones", by_default<Initializer, initializers::ones>},
       {"random_normal", by_default<Initializer, initializers::random_normal>},
+      {"truncated_normal", by_default<Initializer, initializers::truncated_normal>},
+      {"orthogonal", by_default<Initializer, initializers::orthogonal>},
       {"random_uniform", by_default<Initializer, initializers::random_uniform>},
       {"variance_scaling", by_default<Initializer, initializers::variance_scaling>},
       {"glorot_normal", by_default<Initializer, initializers::glorot_normal>},

@@ -56,6 +56,36 @@ class RandomNormal : public Initializer {
 };
 Handle<RandomNormal> random_normal(const RandomNormalOptions& options = {});
 
+/// Draws again whatever falls more than two deviations from the mean.
+class TruncatedNormal : public Initializer {
+ public:
+  explicit TruncatedNormal(const RandomNormalOptions& options = {});
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  RandomNormalOptions options_;
+  Tensor seed_;
+};
+Handle<TruncatedNormal> truncated_normal(const RandomNormalOptions& options = {});
+
+struct OrthogonalOptions {
+  double gain = 1;
+  Seed seed{};
+};
+/// Seen as a matrix whose columns are the last axis, the weight has orthonormal columns, or rows if those are fewer.
+class Orthogonal : public Initializer {
+ public:
+  explicit Orthogonal(const OrthogonalOptions& options = {});
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  double gain_;
+  Tensor seed_;
+};
+Handle<Orthogonal> orthogonal(const OrthogonalOptions& options = {});
+
 struct RandomUniformOptions {
   double minval = -0.05;
   double maxval = 0.05;

@@ -21,6 +21,8 @@ class Optimizer {
 
   /// Takes one step, eagerly or in a trace. A variable whose gradient is undefined is left alone.
   void apply(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables);
+  /// The same at another rate than `learning_rate()`. It leaves the caller to add one to `iterations()`.
+  void apply_at_rate(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables, const Operand& rate);
   /// Makes the state for those of `variables` that have none yet. `apply` does so too.
   void build(const std::vector<Variable>& variables);
 

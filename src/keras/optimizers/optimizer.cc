@@ -8,15 +8,21 @@
 #include "tfcpp/ops/math.h"
 
 namespace tfcpp::keras {
+namespace {
+
+Variable rate_state(double rate) {
+  const Scope outside_functions = init_scope();
+  return Variable(require_non_negative(rate, "learning_rate"),
+                  {.trainable = false, .name = "learning_rate", .dtype = float32});
+}
+
+}  // namespace
 
 Optimizer::Optimizer(std::string name, double learning_rate, SlotGroups slot_groups)
     : name_(std::move(name)),
       slot_groups_(std::move(slot_groups)),
       iterations_(zero_state({}, int64, "iteration")),
-      learning_rate_(zero_state({}, float32, "learning_rate")) {
-  const Scope eager = init_scope();
-  learning_rate_.assign(require_non_negative(learning_rate, "learning_rate"));
-}
+      learning_rate_(rate_state(learning_rate)) {}
 
 Handle<Optimizer> Optimizer::get(const std::string& name) {
   static constexpr auto kByName = std::to_array<Factory<Optimizer>>({
@@ -45,6 +51,12 @@ void Optimizer::build(const std::vector<Variable>& variables) {
 }
 
 void Optimizer::apply(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables) {
+  apply_at_rate(gradients, variables, learning_rate_);
+  iterations_.assign_add(1);
+}
+
+void Optimizer::apply_at_rate(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables,
+                              const Operand& rate) {
   if (gradients.size() != variables.size()) {
     throw InvalidArgumentError(name_, ": expected a gradient for each of ", variables.size(), " variables, got ",
                                gradients.size());
@@ -65,8 +77,7 @@ void Optimizer::apply(const std::vector<Tensor>& gradients, const std::vector<Va
     throw InvalidArgumentError(name_, ": none of the ", variables.size(),
                                " variables has a gradient. Compute the loss from them while the tape records");
   }
-  for (const auto& [dtype, updates] : by_dtype) update(updates, cast(learning_rate_, dtype));
-  iterations_.assign_add(1);
+  for (const auto& [dtype, updates] : by_dtype) update(updates, cast(rate.to_tensor(dtype), dtype));
 }
 
 std::vector<Variable> Optimizer::variables() const {
