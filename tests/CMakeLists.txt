@@ -16,6 +16,9 @@ foreach(source IN LISTS test_sources)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
+foreach(program saving_tests v1_tests)
+  target_compile_definitions(${program} PRIVATE MODELS_FOLDER="${PROJECT_SOURCE_DIR}/../shared/models")
+endforeach()
 target_compile_definitions(runtime_tests PRIVATE NM="${CMAKE_NM}" LIBRARY="$<TARGET_FILE:tfcpp>")
 target_link_libraries(runtime_tests PRIVATE ${CMAKE_DL_LIBS})
 

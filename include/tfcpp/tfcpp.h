@@ -21,3 +21,4 @@
 #include "tfcpp/ops/math.h"
 #include "tfcpp/ops/nn.h"
 #include "tfcpp/ops/random.h"
+#include "tfcpp/v1/v1.h"

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <absl/crc/crc32c.h>
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "tfcpp/core/error.h"
+
+namespace tfcpp::saving {
+
+/// Consumes stored bytes from the front. Running out of them is an error.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  std::string_view rest() const { return rest_; }
+
+  std::string_view take(std::uint64_t count) {
+    if (count > rest_.size())
+      throw DataLossError("it is corrupt: ", count, " bytes are due where ", rest_.size(), " are left");
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  /// A number of at most eight bytes.
+  std::uint64_t little_endian(std::size_t size) {
+    std::uint64_t value = 0;
+    std::memcpy(&value, take(size).data(), size);
+    return value;
+  }
+
+  std::uint64_t varint() {
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const std::uint64_t byte = little_endian(1);
+      value |= (byte & 0x7FU) << shift;
+      if (byte < 0x80) return value;
+    }
+    throw DataLossError("it is corrupt: a number has more than 64 bits");
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+/// A checksum is stored rotated and offset, so that one can cover another.
+inline void check_crc(absl::crc32c_t computed, std::uint32_t stored) {
+  constexpr std::uint32_t kOffset = 0xA282EAD8;
+  if (std::rotr(static_cast<std::uint32_t>(computed), 15) + kOffset != stored)
+    throw DataLossError("it is corrupt: a checksum does not match");
+}
+
+}  // namespace tfcpp::saving

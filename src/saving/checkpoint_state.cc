@@ -1,0 +1,70 @@
+#include "tfcpp/saving/checkpoint_state.h"
+
+#include <regex>
+
+#include "core/proto/checkpoint.pb.h"
+#include "core/text_format.h"
+#include "tfcpp/core/file.h"
+
+namespace tfcpp::train {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::is_regular_file(path, unreadable);
+}
+
+}  // namespace
+
+std::optional<CheckpointState> get_checkpoint_state(const fs::path& checkpoint_dir,
+                                                    const CheckpointStateOptions& options) {
+  const fs::path path = checkpoint_dir / options.latest_filename;
+  if (!is_file(path)) return std::nullopt;
+  proto::CheckpointState stored;
+  const std::string text = detail::read_file(path);
+  detail::explaining("Cannot read", path.string(), [&] {
+    parse_text(text, stored, "checkpoint state");
+    if (stored.model_checkpoint_path().empty()) throw DataLossError("it has no model_checkpoint_path");
+  });
+  CheckpointState state{checkpoint_dir / stored.model_checkpoint_path()};
+  for (const std::string& prefix : stored.all_model_checkpoint_paths())
+    state.all_model_checkpoint_paths.push_back(checkpoint_dir / prefix);
+  return state;
+}
+
+void update_checkpoint_state(const fs::path& checkpoint_dir, const CheckpointState& state,
+                             const CheckpointStateOptions& options) {
+  const auto as_stored = [&](const fs::path& prefix) -> std::string {
+    return prefix.is_absolute() ? prefix
+                                : fs::absolute(prefix).lexically_normal().lexically_relative(
+                                      fs::absolute(checkpoint_dir / ".").lexically_normal());
+  };
+  proto::CheckpointState stored;
+  stored.set_model_checkpoint_path(as_stored(state.model_checkpoint_path));
+  for (const std::string& prefix : state.all_model_checkpoint_paths)
+    stored.add_all_model_checkpoint_paths(as_stored(prefix));
+  detail::replace_file(checkpoint_dir / options.latest_filename, to_text(stored));
+}
+
+std::optional<std::string> latest_checkpoint(const fs::path& checkpoint_dir, const CheckpointStateOptions& options) {
+  const auto state = get_checkpoint_state(checkpoint_dir, options);
+  if (!state || !checkpoint_exists(state->model_checkpoint_path)) return std::nullopt;
+  return state->model_checkpoint_path;
+}
+
+bool checkpoint_exists(const std::string& prefix) { return is_file(prefix + ".index"); }
+
+void remove_checkpoint(const std::string& prefix) {
+  const std::regex suffix(R"(\.(index|meta|data-\d{5}-of-\d{5}))");
+  const fs::path path = fs::absolute(prefix);
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path(), error)) {
+    const fs::path& file = entry.path();
+    if (file.stem() != path.filename() || !std::regex_match(file.extension().string(), suffix)) continue;
+    if (!fs::remove(file, error) && error) detail::throw_errno(error.value(), "Cannot remove '" + file.string() + "'");
+  }
+}
+
+}  // namespace tfcpp::train
