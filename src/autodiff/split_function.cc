@@ -15,6 +15,7 @@ SplitFunction::SplitFunction(const graph::FunctionGraph& function, const Request
     std::vector<Tensor> results = replay(function, inputs);
 
     std::vector<Parameter> arriving;
+    arriving.reserve(request.targets.size());
     for (const std::size_t target : request.targets) arriving.push_back({gradient_spec(results[target])});
     const auto backward = [&](const std::vector<Tensor>& gradients) {
       std::vector<Target> targets;

@@ -16,11 +16,12 @@ ConcreteFunction function_from_graph(const std::vector<Tensor>& inputs, const st
 
   const auto body = [&](const std::vector<Tensor>& placeholders) {
     ReplayedValues values;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (!values.emplace(data.find_element(inputs[i]).output, placeholders[i]).second)
-        throw InvalidArgumentError("function_from_graph: '", inputs[i].name(), "' is among the inputs twice");
+    for (const Tensor& input : inputs) {
+      if (!values.emplace(data.find_element(input).output, placeholders[values.size()]).second)
+        throw InvalidArgumentError("function_from_graph: '", input.name(), "' is among the inputs twice");
     }
     std::vector<const graph::Node*> roots;
+    roots.reserve(options.targets.size());
     for (const Operation& target : options.targets) roots.push_back(data.find_element(target).node);
     for (const Tensor& output : outputs) {
       if (const graph::Element element = data.find_element(output); !values.contains(element.output))

@@ -92,7 +92,7 @@ Variable Variable::from_handle(const Tensor& handle) {
 
 Variable Variable::from_nodes(const VariableNodes& nodes, const VariableOptions& options) {
   graph::Output& handle = graph::output_of(nodes.handle);
-  graph::GraphData& data = *handle.node->graph;
+  const graph::GraphData& data = *handle.node->graph;
   const auto locked = data.lock();
   if (!handle.variable && !handle.argument().first->is_ref)
     throw InvalidArgumentError("Expected the output of a variable's node, got '", handle.name(), "', of op ",

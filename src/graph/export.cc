@@ -86,6 +86,7 @@ GraphDef Graph::as_graph_def(const AsGraphDefOptions& options) const {
   for (const graph::Node& node : data_->nodes()) {
     NodeDef def = graph::describe_node(node);
     std::vector<Shape> shapes;
+    shapes.reserve(node.outputs.size());
     for (const graph::Output& output : node.outputs) shapes.push_back(output.spec.shape);
     if (options.add_shapes && !shapes.empty()) def.attr.set("_output_shapes", shapes);
     graph::write_node(def, *message.add_node(), *message.mutable_library());

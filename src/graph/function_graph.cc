@@ -13,6 +13,7 @@ FunctionGraph::FunctionGraph(std::shared_ptr<GraphData> graph, std::vector<Outpu
   name_ = detail::concat(name, '_', ++count);
 
   std::vector<const Node*> roots;
+  roots.reserve(results_.size());
   for (const Output* result : results_) roots.push_back(result->node);
   for (const Node& node : graph_->nodes()) {
     if (node.op->is_stateful && !node.is("ReadVariableOp")) roots.push_back(&node);

@@ -81,7 +81,9 @@ Node& GraphData::add_node(NodeSpec spec) {
     throw_error(error.code(), message);
   }
   by_name_.emplace(node.name, &node);
-  name_uses_.try_emplace(node.name, 1);
+  // The node now holds its name. Keeping it in one table only keeps the other small, and large graphs quick to build.
+  if (const auto uses = name_uses_.find(node.name); uses != name_uses_.end() && uses->second == 1)
+    name_uses_.erase(uses);
   for (Output* input : node.inputs) input->consumers.push_back(&node);
   for (Node* input : node.control_inputs) input->control_outputs.push_back(&node);
   return node;
@@ -217,10 +219,10 @@ std::string GraphData::unused_name(std::string_view name) {
   const auto locked = lock();
   std::string candidate(name);
   const auto [entry, is_new] = name_uses_.try_emplace(candidate, 1);
-  if (is_new) return candidate;
+  if (is_new && !by_name_.contains(name)) return candidate;
   int& uses = entry->second;
   do candidate = std::string(name) + '_' + std::to_string(uses++);
-  while (!name_uses_.try_emplace(candidate, 1).second);
+  while (by_name_.contains(candidate) || !name_uses_.try_emplace(candidate, 1).second);
   return candidate;
 }
 

@@ -88,7 +88,7 @@ runtime::TfSession::Signature Mirror::prepare(GraphData& graph, const Request& r
     write_node(def, *message.add_node(), *message.mutable_library());
   }
   if (!stale.empty()) session_.extend(message);
-  for (auto& [node, copy] : fresh) copies_[node] = copy;
+  for (const Node* node : stale) copies_[node] = fresh.at(node);
 
   runtime::TfSession::Signature signature;
   const auto find = [&](const Node* node) { return session_.find(copies_.at(node).name); };

@@ -40,7 +40,7 @@ void carry_back(Entry& entry, Mirror& mirror) {
     return mirror.session().run(mirror.prepare(graph, {{}, {&graph.find(name)->outputs[0]}, {}}), {}, {})[0];
   };
   if (fetch("tfcpp.has_value").item<bool>()) {
-    // A copy, since libtensorflow's sparse updates write a variable's memory whoever else holds it.
+    // A copy, so that neither side sees the other's later updates in place.
     Tensor value = fetch("tfcpp.read");
     if (is_plain(value.dtype())) value.mutable_bytes();
     storage(entry).assign(value);
@@ -54,7 +54,7 @@ Entry& SessionVariables::find(const Node& handle) {
   const std::scoped_lock lock(table_mutex_);
   const TensorSpec& spec = handle.outputs[0].variable.value();
   const std::string name = shared_name(handle);
-  const std::string& container = handle.attrs.get<std::string>("container");
+  const auto& container = handle.attrs.get<std::string>("container");
   Entry& entry = entries_[{container, name}];
   if (!entry.handle.defined()) {
     entry.handle =

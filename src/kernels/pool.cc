@@ -19,7 +19,7 @@ struct Patch {
   HWY_INLINE Patch(const Window& window, std::int64_t y, std::int64_t x)
       : column_stride(window.channels),
         row_stride(window.width.input * window.channels),
-        first(window.height.begin(y) * row_stride + window.width.begin(x) * column_stride),
+        first((window.height.begin(y) * window.width.input + window.width.begin(x)) * window.channels),
         rows(window.height.end(y) - window.height.begin(y)),
         columns(window.width.end(x) - window.width.begin(x)) {}
 

@@ -93,7 +93,7 @@ void StridedView::read_as(const T* source, std::int64_t first, std::int64_t coun
 void StridedView::read(const void* source, std::size_t element_size, std::int64_t first, std::int64_t count,
                        void* out) const {
   with_element(element_size,
-               [&]<class T>(T) { read_as(static_cast<const T*>(source), first, count, static_cast<T*>(out)); });
+               [&]<class T>(T) { this->read_as(static_cast<const T*>(source), first, count, static_cast<T*>(out)); });
 }
 
 void repeat(const void* element, std::size_t element_size, std::int64_t count, void* out) {

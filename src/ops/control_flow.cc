@@ -11,7 +11,6 @@ namespace {
 
 using detail::Flat;
 using detail::FlatFunction;
-using detail::join;
 
 Tensor as_flag(const Tensor& tensor, const char* what) {
   if (tensor.dtype() != bool_ || (tensor.shape().is_fully_defined() && tensor.size() != 1)) {

@@ -74,6 +74,7 @@ std::vector<std::size_t> active_variables(const GradientContext& context, const 
   const auto depends = dependencies(body);
   std::vector<bool> varied = context.wanted;
   std::vector<bool> useful;
+  useful.reserve(context.output_gradients.size());
   for (const Tensor& gradient : context.output_gradients) useful.push_back(gradient.defined());
   for (bool changed = true; std::exchange(changed, false);) {
     for (std::size_t result = 0; result < varied.size(); ++result) {

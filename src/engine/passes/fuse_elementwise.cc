@@ -117,6 +117,7 @@ class Fuser {
     for (const std::size_t member : group.members) {
       const Node& node = ir_.nodes[member];
       std::vector<int> operands;
+      operands.reserve(node.inputs.size());
       for (const ValueId input : node.inputs) operands.push_back(terms.contains(input) ? terms[input] : kNone);
       const ValueId output = node.outputs[0];
       terms[output] = elementwise(node).emit({*node.op, node.attrs, ir_.views(node.inputs)}, operands, expression);

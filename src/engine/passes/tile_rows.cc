@@ -122,7 +122,7 @@ class Region {
     const std::size_t row_bytes =
         std::ranges::max(splits_, {}, &Splittable::largest_split_bytes).largest_split_bytes / rows_;
     const auto most = static_cast<std::int64_t>(std::max<std::size_t>(target.cache_bytes / 2 / row_bytes, 1));
-    const std::int64_t per_thread = kernels::ceil_div<std::int64_t>(rows_, target.threads);
+    const auto per_thread = kernels::ceil_div<std::int64_t>(rows_, target.threads);
     return kernels::ceil_div(per_thread, kernels::ceil_div(per_thread, most));
   }
 
