@@ -18,8 +18,8 @@ SplitFunction::SplitFunction(const graph::FunctionGraph& function, const Request
     arriving.reserve(request.targets.size());
     for (const std::size_t target : request.targets) arriving.push_back({gradient_spec(results[target])});
     const auto backward = [&](const std::vector<Tensor>& gradients) {
-      std::vector<Target> targets;
-      for (std::size_t i = 0; i < gradients.size(); ++i) targets.push_back({results[request.targets[i]], gradients[i]});
+      std::vector<Target> targets(gradients.size());
+      for (std::size_t i = 0; i < gradients.size(); ++i) targets[i] = {results[request.targets[i]], gradients[i]};
       return autodiff::backward(tape->ops(), targets, sources, UnconnectedGradients::zero);
     };
     const ConcreteFunction traced = trace(backward, arriving, {.name = "gradient"});

@@ -1,13 +1,14 @@
 #include "saving/table.h"
 
+#include <snappy.h>
+
 #include "saving/byte_reader.h"
-#include "saving/snappy.h"
 
 namespace tfcpp::saving {
 namespace {
 
 constexpr char kUncompressed = 0;
-constexpr char kSnappy = 1;
+constexpr char kSnappy = 1;  // Used by early versions of TensorFlow.
 constexpr std::size_t kFooterSize = 48;
 constexpr std::uint64_t kMagic = 0xDB4775248B80FB57;
 
@@ -19,8 +20,13 @@ std::string block_at(std::string_view file, ByteReader& handle) {
   const std::string_view compression = reader.take(1);
   check_crc(absl::ExtendCrc32c(absl::ComputeCrc32c(block), compression), reader.little_endian(4));
   if (compression[0] == kUncompressed) return std::string(block);
-  if (compression[0] == kSnappy) return expand_snappy(block);
-  throw UnimplementedError("it has the unknown compression code ", int{compression[0]});
+  if (compression[0] != kSnappy) throw UnimplementedError("it has the unknown compression code ", int{compression[0]});
+  std::string expanded;
+  // Checked first, so that a false length allocates nothing.
+  if (!snappy::IsValidCompressedBuffer(block.data(), block.size()) ||
+      !snappy::Uncompress(block.data(), block.size(), &expanded))
+    throw DataLossError("it is corrupt: a compressed block cannot be expanded");
+  return expanded;
 }
 
 /// A block is its entries, then 32-bit offsets for seeking, then their number.
