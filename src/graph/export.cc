@@ -20,6 +20,9 @@ void write_node(const NodeDef& node, proto::NodeDef& message, proto::FunctionDef
   message.set_device(node.device);
   for (const std::string& input : node.input) message.add_input(input);
   for (const auto& [key, value] : node.attr) (*message.mutable_attr())[key] = to_proto(value);
+  // As Python does. libtensorflow's own While kernel can recurse once for each iteration, and overflow the stack.
+  if (node.op == "If" || node.op == "StatelessIf" || node.op == "While" || node.op == "StatelessWhile")
+    (*message.mutable_attr())["_lower_using_switch_merge"].set_b(true);
   for (const FunctionRef& function : functions_in(node.attr)) function.body->add_to(library);
 }
 

@@ -60,6 +60,14 @@ TEST(ControlFlow, WhileLoopRepeats) {
   expect_native(fibonacci({.maximum_iterations = 6}), 100, 8);
 }
 
+TEST(ControlFlow, ALongLoopNeedsNoStack) {
+  const auto count = [](const Tensor& x) {
+    return x + tf::while_loop([](const Tensor& i) { return i < 20000; }, [](const Tensor& i) { return i + 1; },
+                              tf::constant(0));
+  };
+  expect_native(count, 1, 20001);
+}
+
 TEST(ControlFlow, AShapeThatChangesNeedsAnInvariant) {
   const auto grow = [](const tf::WhileLoopOptions& options) -> Unary {
     return [=](const Tensor& x) {

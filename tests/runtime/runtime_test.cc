@@ -105,9 +105,10 @@ TEST(Settings, BadVariablesOfTheEnvironmentAreNamed) {
 TEST(Devices, AScopePlacesTheOpsOfItsThreadUntilItEnds) {
   EXPECT_THAT(tf::config::list_devices(), testing::Contains(testing::EndsWith("CPU:0")));
   const auto add = [] { return tf::constant(1.F) + 2; };
+  EXPECT_THAT([] { (void)tf::device("not a device"); }, throws<InvalidArgumentError>("not a device"));
   {
-    const tf::Scope malformed = tf::device("not a device");
-    EXPECT_THAT(add, throws<InvalidArgumentError>("not a device"));
+    const tf::Scope absent = tf::device("/job:nowhere/CPU:7");
+    EXPECT_THAT(add, throws<tf::Error>("nowhere"));
     on_threads(1, [&](int) { EXPECT_TRUE(is_close(add(), 3)); });
     const tf::Scope inner = tf::device("/CPU:0");
     EXPECT_TRUE(is_close(add(), 3));

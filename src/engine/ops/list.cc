@@ -10,6 +10,9 @@ namespace {
 
 using Result = std::optional<Tensors>;
 
+// Only libtensorflow judges whether a longer list fits in memory.
+constexpr std::int64_t kMaxLength = 1 << 24;
+
 /// Thrown to leave a call to libtensorflow.
 struct Decline {};
 
@@ -27,7 +30,7 @@ TensorList list_input(const OpView& view) {
 }
 
 std::int64_t int_input(const OpView& view, std::size_t index, std::int64_t least = 0) {
-  require(view.shape(index).rank() == 0 && scalar_int(view, index) >= least);
+  require(view.shape(index).rank() == 0 && scalar_int(view, index) >= least && scalar_int(view, index) <= kMaxLength);
   return scalar_int(view, index).value();
 }
 
@@ -51,7 +54,8 @@ Tensor get(const TensorList& list, std::int64_t index, const Shape& shape) {
 }
 
 void set(TensorList& list, std::int64_t index, const Tensor& item, bool may_grow) {
-  require(index >= 0 && (may_grow || index < list.length) && list.element_shape.is_compatible_with(item.shape()));
+  require(index >= 0 && index <= kMaxLength && (may_grow || index < list.length) &&
+          list.element_shape.is_compatible_with(item.shape()));
   list.items = list.items.with(index, item);
   list.length = std::max(list.length, index + 1);
 }
