@@ -25,6 +25,7 @@ class LruCache {
 
   std::shared_ptr<T> find(std::string_view key) {
     const std::scoped_lock lock(mutex_);
+    if (!entries_.empty() && entries_.front().key == key) return entries_.front().value;
     const auto found = index_.find(key);
     if (found == index_.end()) return nullptr;
     entries_.splice(entries_.begin(), entries_, found->second);

@@ -23,6 +23,7 @@ struct Plan::Workspace {
   std::vector<std::byte*> addresses;
   std::vector<std::uint64_t> versions;
 
+  std::vector<int> filled;  // The slots to empty after a run.
   Buffer packed;
   std::vector<std::uint64_t> packed_versions;  // For each packing, the version of what it holds.
   std::vector<VariableStorage*> variables;
@@ -41,15 +42,16 @@ class Plan::Run {
 
   ~Run() {
     // A buffer that stayed here would stop its owner from being updated in place.
-    std::ranges::fill(work_.buffers, Buffer());
+    for (const int slot : work_.filled) work_.buffers[slot] = {};
+    work_.filled.clear();
     work_.locks.clear();
   }
 
   std::vector<Tensor> run(std::span<const Tensor> inputs, std::byte* arena) {
     work_.addresses[kArenaSlot] = arena;
     for (std::size_t i = 0; i < inputs.size(); ++i) fill(schedule_.input_slots[i], inputs[i].buffer());
-    for (const auto& [slot, buffer] : schedule_.constants) fill(slot, buffer, kConstantVersion);
-    load_variables(inputs);
+
+    if (!ir_.variables.empty()) load_variables(inputs);
 
     const kernels::FlushDenormals flush;
     for (std::size_t i = 0; i < ir_.nodes.size(); ++i) {
@@ -79,12 +81,15 @@ class Plan::Run {
     work_.addresses.resize(schedule_.slot_count);
     work_.versions.resize(schedule_.slot_count);
     work_.buffers.resize(schedule_.slot_count);
+    for (const auto& [slot, buffer] : schedule_.constants) fill(slot, buffer, kConstantVersion);
+    work_.filled.clear();  // Constants stay from run to run.
   }
 
   void fill(int slot, Buffer buffer, std::uint64_t version = kUnknownVersion) {
     work_.addresses[slot] = static_cast<std::byte*>(buffer.data());
     work_.versions[slot] = version;
     work_.buffers[slot] = std::move(buffer);
+    work_.filled.push_back(slot);
   }
 
   void load_variables(std::span<const Tensor> inputs) {

@@ -136,11 +136,14 @@ class Scheduler {
 }  // namespace
 
 void Step::run_kernel(std::byte* const* slots, const std::byte* packed) const {
-  SmallVector<const void*, 16> in;
-  SmallVector<void*, 8> out;
-  for (const auto& [slot, offset] : inputs) in.push_back(slots[slot] + offset);
-  for (const auto& [slot, offset] : outputs) out.push_back(slots[slot] + offset);
-  kernel.run({in.data(), out.data(), slots[kArenaSlot] + scratch_offset, packed + packed_offset});
+  // Not a SmallVector, whose clearing is a good part of a small step.
+  std::array<void*, 32> few;
+  std::vector<void*> many(inputs.size() + outputs.size() > few.size() ? inputs.size() + outputs.size() : 0);
+  void** const addresses = many.empty() ? few.data() : many.data();
+  const auto address = [&](const Place& place) { return slots[place.slot] + place.offset; };
+  void** const out = std::ranges::transform(inputs, addresses, address).out;
+  std::ranges::transform(outputs, out, address);
+  kernel.run({addresses, out, slots[kArenaSlot] + scratch_offset, packed + packed_offset});
 }
 
 Schedule make_schedule(const Ir& ir, int threads) { return Scheduler(ir, threads).schedule(); }

@@ -117,7 +117,8 @@ Tensor fed_value(const Operand& given, const TensorSpec& spec, const Output& fee
   };
   Tensor value;
   try {
-    value = get_static_value(given.to_tensor(spec.dtype));
+    value = given.to_tensor(spec.dtype);
+    if (value.is_symbolic()) value = get_static_value(value);
   } catch (const InvalidArgumentError& error) {
     throw refuse(error.what());
   }

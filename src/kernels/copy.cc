@@ -3,11 +3,15 @@
 #include <cstring>
 #include <numeric>
 
+#include "kernels/cpu.h"
 #include "kernels/thread_pool.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::kernels {
 namespace {
+
+constexpr std::int64_t kRowsAhead = 2;
+constexpr std::size_t kMostPrefetched = 4096;
 
 int threads_to_copy(std::size_t bytes, int threads) {
   return threads_for(static_cast<std::int64_t>(bytes / sizeof(float)), threads);
@@ -46,6 +50,12 @@ Kernel gather(const GatherShape& shape, int threads) {
         if (index < 0 || index >= shape.choices) {
           throw InvalidArgumentError("GatherV2: expected indices from 0 to below ", shape.choices, ", got ", index,
                                      " at position ", slice % shape.indices);
+        }
+        // The processor cannot guess where a later row starts. The rest of a long one it streams by itself.
+        if (shape.outer == 1 && slice + kRowsAhead < end) {
+          const std::int64_t later = std::clamp<std::int64_t>(
+              index_at(frame.inputs[1], shape.index_type, slice + kRowsAhead), 0, shape.choices - 1);
+          prefetch(frame.in<std::byte>(0) + later * shape.slice_bytes, std::min(shape.slice_bytes, kMostPrefetched));
         }
         const std::int64_t from = slice / shape.indices * shape.choices + index;
         std::memcpy(frame.out<std::byte>() + slice * shape.slice_bytes,

@@ -12,6 +12,12 @@ void choose_instruction_set();
 /// The size of the cache that one core has to itself.
 std::size_t private_cache_bytes();
 
+/// Starts to bring memory into the cache.
+inline void prefetch(const std::byte* memory, std::size_t bytes) {
+  constexpr std::size_t kLine = 64;
+  for (std::size_t offset = 0; offset < bytes; offset += kLine) __builtin_prefetch(memory + offset);
+}
+
 /// Treats denormal numbers as zero while it lives, as TensorFlow's kernels do.
 class FlushDenormals {
  public:

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernels/cpu.h"
 #include "kernels/strided.h"
 #include "kernels/thread_pool.h"
 
@@ -11,6 +12,7 @@ namespace {
 // In elements. A dozen float registers of this length fit in any first-level cache.
 constexpr std::int64_t kTile = 512;
 constexpr std::int64_t kVector = 16;
+constexpr std::size_t kInstructionsWorthPrefetching = 6;
 constexpr int kUnused = -1;
 
 /// Where a term's tile is found.
@@ -77,6 +79,11 @@ class Evaluator {
       }
       std::size_t term = input_count_;
       for (const auto& [loop, dtype, operands] : instructions_) {
+        // One input's next tile is fetched during each instruction, or memory would idle while the others compute.
+        if (const std::size_t next = term - input_count_; next < streams_.size() && tile + 2 < end_tile) {
+          const std::size_t bytes = tile_ * terms_[streams_[next]].element_size;
+          prefetch(static_cast<const std::byte*>(address(streams_[next])) + bytes, bytes);
+        }
         const auto operand = [&](std::size_t i) { return i < operands.size() ? address(operands[i]) : nullptr; };
         loop(address(term++), operand(0), operand(1), operand(2), count);
       }
@@ -90,7 +97,10 @@ class Evaluator {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (last_use_[i] == kUnused) continue;
       terms_[i] = {Term::Home::input, i, size_of(inputs[i].dtype)};
-      if (inputs[i].shape.num_elements() == count_) continue;
+      if (inputs[i].shape.num_elements() == count_) {
+        if (instructions_.size() >= kInstructionsWorthPrefetching) streams_.push_back(i);
+        continue;
+      }
       const StridedView& view = broadcasts_.emplace_back(i, StridedView::broadcast(inputs[i].shape, shape), false).view;
       if (view.period() <= 2 * kTile && std::lcm(unit, view.period()) <= 2 * kTile)
         unit = std::lcm(unit, view.period());
@@ -133,6 +143,7 @@ class Evaluator {
   std::vector<Term> terms_;
   std::vector<int> last_use_;  // For each term, the last instruction that reads it.
   std::vector<Broadcast> broadcasts_;
+  std::vector<std::size_t> streams_;  // The inputs to prefetch.
   std::size_t input_count_;
   std::int64_t count_;
   std::int64_t tile_ = 1;

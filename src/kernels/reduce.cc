@@ -11,7 +11,7 @@ namespace {
 
 // The most that one pass adds in sequence, which bounds the rounding error. A run is summed in many lanes at once.
 constexpr std::int64_t kBlockOfRun = 8192;
-constexpr std::int64_t kBlockOfRows = 128;
+constexpr std::int64_t kBlockOfRows = 64;
 
 /// Turns (outer, rows, columns) into (outer, blocks, columns), by reducing each block of rows.
 struct Pass {

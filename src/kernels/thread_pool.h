@@ -12,7 +12,7 @@ void parallel_for(int count, const std::function<void(int)>& task);
 
 /// How many of `threads` are worth waking for `work`, in rough units of one cheap operation on one element.
 inline int threads_for(std::int64_t work, int threads) {
-  constexpr std::int64_t kWorkPerThread = 32 * 1024;
+  constexpr std::int64_t kWorkPerThread = 16 * 1024;
   return static_cast<int>(std::clamp<std::int64_t>(work / kWorkPerThread, 1, threads));
 }
 
