@@ -39,7 +39,10 @@ def compare_with_c_api(name: str, function: str, variants: Sequence[Sequence[str
 
 def compare_graph_build(name: str, nodes: int) -> Comparison:
     script = str(Path(__file__).with_name("graph_build.py"))
-    sides = Setting("tfcpp", [program("graph_build"), str(nodes)]), Setting("Python", [sys.executable, script, str(nodes)])
+    sides = (
+        Setting("tfcpp", [program("graph_build"), str(nodes)]),
+        Setting("Python", [sys.executable, script, str(nodes)]),
+    )
     pairs = [(run_once(sides[0])[0][0], run_once(sides[1])[0][0]) for _ in range(3)]
     return Comparison(name, "Python TensorFlow", pairs)
 

@@ -108,6 +108,26 @@ TEST(Differential, IntegerAndDoubleOps) {
   }
 }
 
+TEST(Differential, LargeAndSmallProductsOfEveryLayout) {
+  const auto whole_numbers = [](std::int64_t rows, std::int64_t columns, bool flipped) {
+    return tf::floor(
+        tf::random::stateless_uniform(flipped ? tf::Shape{columns, rows} : tf::Shape{rows, columns}, {rows, columns}) *
+            7 -
+        3);
+  };
+  // Long in each dimension in turn, and then tiny.
+  for (const auto& [rows, depth, columns] : {std::array{1031, 37, 29}, {37, 1031, 29}, {37, 29, 1031}, {3, 5, 19}}) {
+    for (const int layout : {0, 1, 2, 3}) {
+      const tf::MatmulOptions options{.transpose_a = layout % 2 == 1, .transpose_b = layout > 1};
+      const tf::Tensor a = whole_numbers(rows, depth, options.transpose_a);
+      const tf::Tensor b = whole_numbers(depth, columns, options.transpose_b);
+      const tf::Tensor native = tf::matmul(a, b, options);
+      const auto reference = tf::use_backend(tf::Backend::tensorflow);
+      EXPECT_TRUE(is_close(native, tf::matmul(a, b, options))) << rows << ' ' << depth << ' ' << layout;
+    }
+  }
+}
+
 TEST(Differential, TiledTrainingSteps) {
   const auto train = [](tf::Backend backend) {
     const auto chosen = tf::use_backend(backend);
