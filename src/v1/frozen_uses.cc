@@ -64,6 +64,7 @@ class Rewriter {
     for (std::size_t known = 0; std::exchange(known, frozen_.size()) != frozen_.size();) {
       for (const proto::NodeDef& node : nodes_) mark_outputs(node);
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): a rewrite may add nodes.
     for (int i = 0, count = nodes_.size(); i < count; ++i) rewrite(nodes_[i]);
     for (proto::NodeDef& node : nodes_) {
       for (std::string& input : *node.mutable_input()) follow_retyping(input);

@@ -124,7 +124,7 @@ void Saver::check_graph(const Session& session) const {
 void Saver::check_contents(const std::string& prefix) const {
   if (!checkpoint_exists(prefix))
     throw NotFoundError("Saver: there is no checkpoint '", prefix,
-                        "'. Pass what save or latest_checkpoint returned, without \".index\" or \".meta\"");
+                        "'. Pass what save or latest_checkpoint returned, without '.index' or '.meta'");
   const NewCheckpointReader reader(prefix);
   for (const auto& [key, variable] : variables_) {
     const TensorSpec stored = reader.get_spec(key);

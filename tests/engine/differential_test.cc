@@ -147,9 +147,9 @@ TEST(Differential, TiledTrainingSteps) {
       return loss;
     });
     constexpr int kBatch = 67;
-    std::vector<tf::Tensor> results;
+    std::vector<tf::Tensor> results(3);
     for (int i = 0; i < 3; ++i)
-      results.push_back(step(tf::random::stateless_uniform({kBatch, 29, 31, 3}, {i, 0}), tf::range(kBatch) % 7));
+      results[i] = step(tf::random::stateless_uniform({kBatch, 29, 31, 3}, {i, 0}), tf::range(kBatch) % 7);
     results.insert(results.end(), weights.begin(), weights.end());
     if (backend == tf::Backend::native) {
       EXPECT_THAT(step.explain().plans.at(0).steps, testing::Contains(testing::HasSubstr("Tiled")).Times(1))

@@ -19,6 +19,7 @@ using Tensors = std::vector<tf::Tensor>;
 engine::Ir specialized(const std::vector<tf::Shape>& shapes, const tf::ConcreteFunction::Body& body) {
   std::vector<tf::TensorSpec> specs;
   Tensors inputs;
+  specs.reserve(shapes.size());
   for (const tf::Shape& shape : shapes) specs.push_back(inputs.emplace_back(tf::zeros(shape)).spec());
   const tf::ConcreteFunction traced(body, specs);
   const tf::graph::FunctionGraph* function = &traced.graph();
@@ -31,6 +32,7 @@ engine::Ir specialized(const std::vector<tf::Shape>& shapes, const tf::ConcreteF
 std::vector<std::string> labels(const engine::Ir& ir) {
   engine::verify(ir);
   std::vector<std::string> labels;
+  labels.reserve(ir.nodes.size());
   for (const engine::Node& node : ir.nodes)
     labels.push_back(node.kind == engine::Node::Kind::store ? "store" : node.label);
   return labels;

@@ -25,7 +25,7 @@ class RandomGraph {
   };
 
   /// `large` makes tensors that outgrow the cache.
-  RandomGraph(unsigned seed, bool large) : random_(seed), special_(seed % 2 == 0) {
+  RandomGraph(unsigned seed, bool large) : random_(seed), special_(has_special_values(seed)) {
     const Shape shape = large ? Shape{pick({37, 64, 101}), 23, 19, pick({17, 32})} : random_shape();
     for (int i = 0; i < 2; ++i) inputs.push_back(values(shape));
   }
@@ -49,6 +49,7 @@ class RandomGraph {
   using Binary = Tensor (*)(const Operand&, const Operand&, const NameOptions&);
   using Reduce = Tensor (*)(const Tensor&, const ReduceOptions&);
 
+  static bool has_special_values(unsigned seed) { return seed % 2 == 0; }
   int below(std::int64_t count) { return static_cast<int>(random_() % count); }
   bool chance(int one_in) { return below(one_in) == 0; }
   template <class T>

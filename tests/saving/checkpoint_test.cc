@@ -125,7 +125,7 @@ TEST_F(OutsideModels, CheckpointsAreReadWithoutLibtensorflow) {
     const CheckpointReader keras(model("keras2_dense/variables/variables"));
     for (const auto& [name, shape] : keras.get_variable_to_shape_map())
       EXPECT_EQ(keras.get_tensor(name).shape(), shape);
-    std::ifstream libraries("/proc/self/maps");
+    const std::ifstream libraries("/proc/self/maps");
     EXPECT_THAT(tf::detail::concat(libraries.rdbuf()), testing::Not(testing::HasSubstr("libtensorflow")));
   });
 }

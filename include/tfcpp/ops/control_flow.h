@@ -57,6 +57,7 @@ decltype(auto) call_unpacked(F& f, const T& arguments) {
 template <class TrueFn, class FalseFn>
 auto cond(const Tensor& pred, TrueFn true_fn, FalseFn false_fn, const NameOptions& options = {}) {
   using Result = detail::Structure<TrueFn>;
+  // NOLINTNEXTLINE(misc-const-correctness): it is written unless the branches return nothing.
   std::optional<std::conditional_t<std::is_void_v<Result>, bool, Result>> structure;
   const auto flat = [&](auto& branch) {
     return [&](const detail::Flat&) -> detail::Flat {
