@@ -54,3 +54,6 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cc)
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_OPTIONS "-O3;-ffp-contract=off"
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE2)")
+
+# With sanitizers on, GCC warns falsely inside <regex>.
+set_source_files_properties(saving/checkpoint_state.cc PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
