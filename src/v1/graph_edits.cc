@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/proto_convert.h"
+#include "graph/graph_data.h"
 #include "v1/support.h"
 
 namespace tfcpp::v1 {
@@ -13,9 +14,9 @@ namespace {
 NodeNames needed_by(const proto::NodeDef& node) {
   NodeNames names(node.input().begin(), node.input().end());
   if (!node.attr().contains("_class")) return names;
-  constexpr std::string_view kColocated = "loc:@";
+
   for (const std::string& entry : node.attr().at("_class").list().s()) {
-    if (entry.starts_with(kColocated)) names.push_back(entry.substr(kColocated.size()));
+    if (entry.starts_with(graph::kColocationPrefix)) names.push_back(entry.substr(graph::kColocationPrefix.size()));
   }
   return names;
 }

@@ -86,13 +86,8 @@ class Concat final : public Rearrangement {
 class Pack final : public Rearrangement {
  public:
   std::optional<Specs> infer(const OpView& view) const override {
-    Shape shape = view.shape(0);
-    if (!shape.has_rank()) return std::nullopt;
-    for (const InputView& input : view.inputs) {
-      if (!shape.is_compatible_with(input.spec->shape))
-        view.fail("expected inputs of one shape, got ", shape, " and ", input.spec->shape);
-      shape = shape.merge_with(input.spec->shape);
-    }
+    if (!view.shape(0).has_rank()) return std::nullopt;
+    const Shape shape = shared_shape(view);
     return one_output(splice(shape, axis_of(view), 0, {std::ssize(view.inputs)}), view.dtype(0));
   }
 

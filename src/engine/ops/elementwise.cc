@@ -75,13 +75,7 @@ class SameShapes : public LoopOp {
   using LoopOp::LoopOp;
 
   std::optional<Specs> infer(const OpView& view) const override {
-    Shape shape = view.shape(0);
-    for (const InputView& input : view.inputs) {
-      if (!shape.is_compatible_with(input.spec->shape))
-        view.fail("expected inputs of one shape, got ", shape, " and ", input.spec->shape);
-      shape = shape.merge_with(input.spec->shape);
-    }
-    return one_output(shape, view.dtype(0));
+    return one_output(shared_shape(view), view.dtype(0));
   }
 };
 

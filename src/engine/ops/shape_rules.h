@@ -19,6 +19,17 @@ inline std::optional<Shape> listed_shape(const OpView& view, std::size_t input) 
   return Shape(*dims);
 }
 
+/// All that is known of the one shape that every input must have.
+inline Shape shared_shape(const OpView& view) {
+  Shape shape = view.shape(0);
+  for (const InputView& input : view.inputs) {
+    if (!shape.is_compatible_with(input.spec->shape))
+      view.fail("expected inputs of one shape, got ", shape, " and ", input.spec->shape);
+    shape = shape.merge_with(input.spec->shape);
+  }
+  return shape;
+}
+
 /// The value of a scalar integer input, if it is known.
 inline std::optional<std::int64_t> scalar_int(const OpView& view, std::size_t input) {
   const auto values = view.shape(input).rank() == 0 ? view.ints(input) : std::nullopt;
