@@ -9,7 +9,9 @@ dependencies:
   - highfive=3.3.0
   - libzip=1.12.1
   - zlib=1.3.2
+  - snappy=1.2.2
   - cli11=2.7.2
+  - nlohmann_json=3.12.0
   - gxx_linux-64=14.4.0
   - sysroot_linux-64=2.28
   - cmake=4.4.4
@@ -17,6 +19,6 @@ dependencies:
   - ccache=4.14
   - gtest=1.18.0
   - benchmark=1.9.5
-  - clang-tools=21.1.8=default*
-  - clang-21=21.1.8=default*  # For the built-in headers that clang-tidy needs.
+  - clang-tools=22.1.0=default*
+  - clang-22=22.1.0=default*  # For the built-in headers that clang-tidy needs.
   - ruff=0.16.9
