@@ -6,10 +6,16 @@ table=$1/docs/python-to-cpp.tsv
 
 tests=$(for program in "$2"/bin/*_tests; do "$program" --gtest_list_tests; done |
   awk '/^[^ ]/ { suite = $1; next } { print suite $1 }')
-awk -F'\t' '
+awk -F'\t' -v parity="$1/tests/parity/" '
+  # Whether cases/AREA.cc has the symbol in full, or for a member, its last part.
+  function uses(area, symbol,    line) {
+    if (!(area in code)) while ((getline line <(parity area ".cc")) > 0) code[area] = code[area] line "\n"
+    sub(/^.*::[A-Z][^:]*::/, "[.>:]", symbol)
+    return code[area] ~ (symbol "[^A-Za-z0-9_]")
+  }
   NR == FNR { exists[$0] = 1; next }
-  FNR > 1 && (NF != 3 || seen[$1]++ || !($3 in exists)) {
-    print FILENAME ":" FNR ": expected a new name, a symbol and an existing test, got: " $0
+  FNR > 1 && (NF != 3 || seen[$1]++ || !($3 ~ /^cases\// ? uses($3, $2) : $3 in exists)) {
+    print FILENAME ":" FNR ": expected a new name, a symbol, and a test or an area of cases that uses it, got: " $0
     failed = 1
   }
   END { exit failed }' <(echo "$tests") "$table"
