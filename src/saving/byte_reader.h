@@ -1,12 +1,10 @@
 #pragma once
 
-#include <absl/crc/crc32c.h>
-
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 
+#include "core/checksum.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::saving {
@@ -47,11 +45,8 @@ class ByteReader {
   std::string_view rest_;
 };
 
-/// A checksum is stored rotated and offset, so that one can cover another.
 inline void check_crc(absl::crc32c_t computed, std::uint32_t stored) {
-  constexpr std::uint32_t kOffset = 0xA282EAD8;
-  if (std::rotr(static_cast<std::uint32_t>(computed), 15) + kOffset != stored)
-    throw DataLossError("it is corrupt: a checksum does not match");
+  if (masked_crc(computed) != stored) throw DataLossError("it is corrupt: a checksum does not match");
 }
 
 }  // namespace tfcpp::saving
