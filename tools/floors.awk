@@ -3,7 +3,7 @@
 BEGIN {
   # From the bottom up. Folders on one floor do not include each other. The umbrella header tfcpp.h is a floor too.
   count = split("core;kernels runtime;engine;graph;dispatch;ops;autodiff;" \
-                "data saving distribute numpy lite;keras;load v1;tfcpp;cli", floors, ";")
+                "data saving distribute numpy lite;keras;v1;load;tfcpp;cli", floors, ";")
   for (i = 1; i <= count; i++) {
     split(floors[i], names, " ")
     for (j in names) height[names[j]] = i

@@ -104,6 +104,8 @@ class GraphData : public std::enable_shared_from_this<GraphData> {
   std::optional<std::int64_t> seed;
   std::int64_t random_ops = 0;
   int producer = kProducerVersion;
+  /// If not, a shape that no native rule gives is unknown, and adding a node never opens libtensorflow.
+  bool asks_tensorflow_for_shapes = true;
 
  private:
   const Frame* current_frame() const;

@@ -72,10 +72,7 @@ ImportResults import_nodes(GraphData& graph, const proto::GraphDef& stored, cons
 
 ImportResults Graph::import_graph_def(const GraphDef& graph_def, const ImportOptions& options) const {
   const proto::GraphDef& stored = graph_def.message();
-  if (stored.versions().min_consumer() > graph::kProducerVersion) {
-    throw InvalidArgumentError("The graph needs a TensorFlow of GraphDef version ", stored.versions().min_consumer(),
-                               " or later, and this is ", graph::kProducerVersion);
-  }
+  graph::check_readable(stored.versions());
   const auto locked = data_->lock();
   const std::size_t nodes_before = data_->nodes().size();
   try {

@@ -5,6 +5,7 @@
 
 #include <queue>
 
+#include "core/cache_key.h"
 #include "core/device_name.h"
 #include "core/proto_convert.h"
 #include "core/schema.h"
@@ -24,8 +25,19 @@ std::vector<Shape> listed_shapes(const google::protobuf::Map<std::string, proto:
   return shapes;
 }
 
-std::shared_ptr<FunctionGraph> import_function(const proto::FunctionDef& definition, FunctionImporter& functions) {
+auto sorted_attrs(const proto::NodeDef& node) {
+  SmallVector<std::pair<std::string_view, const proto::AttrValue*>, 8> sorted;
+  for (const auto& [name, value] : node.attr()) sorted.push_back({name, &value});
+  std::ranges::sort(sorted);
+  return sorted;
+}
+
+std::shared_ptr<FunctionGraph> import_function(const proto::FunctionDef& definition, std::span<Output* const> inputs,
+                                               FunctionImporter& functions) {
   const auto graph = std::make_shared<GraphData>();
+  graph->asks_tensorflow_for_shapes = !functions.only_to_run();
+  // A call or a loop passes all of its inputs on, and a branch all but the first.
+  const auto unpassed = std::ssize(inputs) - definition.signature().input_arg_size();
   NodeImporter importer(*graph, definition.node_def(), functions, kProducerVersion);
   std::vector<Output*> parameters;
   for (const auto& arg : definition.signature().input_arg()) {
@@ -38,7 +50,10 @@ std::shared_ptr<FunctionGraph> import_function(const proto::FunctionDef& definit
                             ? std::vector<Shape>()
                             : listed_shapes(attrs->second.attr());
     if (shapes.size() == 1) spec.shape = shapes[0];
-    Output* parameter = parameters.emplace_back(&graph->add_placeholder(spec, "tfcpp.parameter"));
+    Output* parameter = &graph->add_placeholder(spec, "tfcpp.parameter");
+    if (spec.dtype == resource && (unpassed == 0 || unpassed == 1))
+      parameter->variable = inputs[unpassed + parameters.size()]->variable;
+    parameters.push_back(parameter);
     importer.replacements[arg.name() + ":0"] = {parameter->node, parameter};
     importer.replacements['^' + arg.name()] = {parameter->node, nullptr};
   }
@@ -57,50 +72,67 @@ std::shared_ptr<FunctionGraph> import_function(const proto::FunctionDef& definit
 
 }  // namespace
 
+void check_readable(const proto::VersionDef& versions) {
+  if (versions.min_consumer() <= kProducerVersion) return;
+  throw InvalidArgumentError("The graph needs a TensorFlow of GraphDef version ", versions.min_consumer(),
+                             " or later, and this is ", kProducerVersion);
+}
+
 Attrs read_attrs(const proto::NodeDef& node) {
-  std::map<std::string_view, const proto::AttrValue*> sorted;
-  for (const auto& [name, value] : node.attr()) sorted.emplace(name, &value);
   Attrs attrs;
-  for (const auto& [name, value] : sorted) attrs.set(name, from_proto(*value));
+  for (const auto& [name, value] : sorted_attrs(node)) attrs.set(name, from_proto(*value));
   return attrs;
 }
 
 FunctionImporter::FunctionImporter(const proto::FunctionDefLibrary& library) {
+  std::map<std::string, const proto::FunctionDef*> definitions;
   for (const proto::FunctionDef& definition : library.function())
-    definitions_[definition.signature().name()] = &definition;
+    definitions[definition.signature().name()] = &definition;
+  find_ = [definitions = std::move(definitions)](const std::string& name) {
+    const auto found = definitions.find(name);
+    return std::shared_ptr<const proto::FunctionDef>(std::shared_ptr<void>(),
+                                                     found == definitions.end() ? nullptr : found->second);
+  };
 }
 
-void FunctionImporter::bind(Attrs& attrs) {
+void FunctionImporter::bind(Attrs& attrs, std::span<Output* const> inputs) {
   for (const auto& [name, value] : attrs) {
     if (const auto* function = value.get_if<FunctionRef>()) {
-      attrs.set(name, bound(*function));
+      attrs.set(name, bound(*function, inputs));
     } else if (const auto* list = value.get_if<std::vector<FunctionRef>>()) {
       std::vector<FunctionRef> functions = *list;
-      for (FunctionRef& item : functions) item = bound(item);
+      for (FunctionRef& item : functions) item = bound(item, inputs);
       attrs.set(name, functions);
     }
   }
 }
 
-FunctionRef FunctionImporter::bound(const FunctionRef& function) {
-  if (const auto found = imported_.find(function.name); found != imported_.end()) return found->second;
-  const auto definition = definitions_.find(function.name);
-  if (definition == definitions_.end()) {
+FunctionRef FunctionImporter::bound(const FunctionRef& function, std::span<Output* const> inputs) {
+  std::string key;
+  append_key(key, function.name);
+  for (const Output* input : inputs) {
+    append_key(key, input->variable.has_value());
+    if (input->variable) append_key(key, *input->variable);
+  }
+  if (const auto found = imported_.find(key); found != imported_.end()) return found->second;
+  const auto definition = find_(function.name);
+  if (!definition) {
     // An attribute may also name an op, or nothing.
     if (function.name.empty() || schema::find(function.name) != nullptr) return function;
     throw NotFoundError("The GraphDef has no function named '", function.name, "'");
   }
-  if (!in_progress_.insert(function.name).second || in_progress_.size() > kMaxCallDepth) {
+  if (in_progress_.size() >= kMaxCallDepth || !in_progress_.insert(function.name).second) {
     throw UnimplementedError("Function '" + function.name + "' calls itself, or is nested more than ", kMaxCallDepth,
                              " deep");
   }
-  const auto body = import_function(*definition->second, *this);
-  in_progress_.erase(function.name);
-  return imported_[function.name] = {body->name(), body};
+  const Scope finishing([&] { in_progress_.erase(function.name); });
+  const auto body = import_function(*definition, inputs, *this);
+  return imported_[key] = {body->name(), body};
 }
 
 NodeImporter::Reference::Reference(std::string_view text) : is_control(text.starts_with('^')) {
-  const std::vector<std::string> parts = absl::StrSplit(text.substr(is_control ? 1 : 0), ':');
+  SmallVector<std::string_view, 3> parts;
+  for (const std::string_view part : absl::StrSplit(text.substr(is_control ? 1 : 0), ':')) parts.push_back(part);
   node = parts[0];
   if (parts.size() == 3) argument = parts[1];
   if (parts.size() > 3 || (parts.size() > 1 && (!absl::SimpleAtoi(parts.back(), &index) || index < 0))) {
@@ -205,10 +237,11 @@ const std::string& NodeImporter::new_name(const std::string& name) const {
 
 Attrs NodeImporter::attrs_of(const proto::NodeDef& stored) {
   Attrs attrs;
-  for (const auto& [name, value] : read_attrs(stored)) {
-    if (name != "_output_shapes") attrs.set(name, value);
+  for (const auto& [name, value] : sorted_attrs(stored)) {
+    const bool is_dropped =
+        functions_.only_to_run() ? name.starts_with('_') && name != "_kernel" : name == "_output_shapes";
+    if (!is_dropped) attrs.set(name, from_proto(*value));
   }
-  functions_.bind(attrs);
   if (const AttrValue* shape = attrs.find("shape");
       shape != nullptr && stored.op() == "Placeholder" && producer_ <= kLastVersionWithoutScalarPlaceholders) {
     if (shape->get<Shape>("shape").rank() == 0) attrs.set("shape", Shape::unknown());
@@ -236,9 +269,12 @@ void NodeImporter::add(int position) {
   const OpDef* op = schema::find(stored.op());
   if (op == nullptr)
     throw NotFoundError("Node '", stored.name(), "' has the op type '", stored.op(),
-                        "', which is not registered. If it is a custom op, call tf::load_op_library first");
-  NodeSpec spec{op, new_name(stored.name()), attrs_of(stored),
-                device.empty() ? stored.device() : merge_device_names(device, stored.device())};
+                        "', which is not registered. If it is a custom op, ",
+                        functions_.only_to_run() ? "name its library in the option op_libraries, or " : "",
+                        "call tf::load_op_library first");
+  NodeSpec spec{op, new_name(stored.name()), attrs_of(stored)};
+  if (!functions_.only_to_run())
+    spec.device = device.empty() ? stored.device() : merge_device_names(device, stored.device());
 
   bool follows_imported = false;
   const std::size_t first_back_edge = back_edges_.size();
@@ -263,6 +299,7 @@ void NodeImporter::add(int position) {
   if (!follows_imported)
     spec.control_inputs.insert(spec.control_inputs.end(), control_dependencies.begin(), control_dependencies.end());
 
+  functions_.bind(spec.attrs, spec.inputs);
   Node& node = *(added_[position] = &graph_.add_node(std::move(spec)));
   for (std::size_t i = first_back_edge; i < back_edges_.size(); ++i) std::get<Node*>(back_edges_[i]) = &node;
   const std::vector<Shape> shapes = listed_shapes(stored.attr());

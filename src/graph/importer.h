@@ -1,11 +1,15 @@
 #pragma once
 
 #include <set>
+#include <unordered_set>
 
 #include "core/proto/graph.pb.h"
 #include "graph/function_graph.h"
 
 namespace tfcpp::graph {
+
+/// Throws if a graph needs a later TensorFlow.
+void check_readable(const proto::VersionDef& versions);
 
 /// In the order of their names. A function has only its name.
 Attrs read_attrs(const proto::NodeDef& node);
@@ -13,16 +17,24 @@ Attrs read_attrs(const proto::NodeDef& node);
 /// The functions of a library, each imported when a node first names it.
 class FunctionImporter {
  public:
-  explicit FunctionImporter(const proto::FunctionDefLibrary& library);
+  /// Returns null if there is no such function.
+  using Find = std::function<std::shared_ptr<const proto::FunctionDef>(const std::string& name)>;
 
-  /// Gives the functions among `attrs` their bodies.
-  void bind(Attrs& attrs);
+  /// For a graph that a user will extend and export.
+  explicit FunctionImporter(const proto::FunctionDefLibrary& library);
+  /// For a model that will only be run: nodes lose their devices and annotations, and libtensorflow is never opened.
+  explicit FunctionImporter(Find find) : find_(std::move(find)), only_to_run_(true) {}
+
+  bool only_to_run() const { return only_to_run_; }
+  /// Gives their bodies to the functions among the attributes of a node with these inputs.
+  void bind(Attrs& attrs, std::span<Output* const> inputs);
 
  private:
-  FunctionRef bound(const FunctionRef& function);
+  FunctionRef bound(const FunctionRef& function, std::span<Output* const> inputs);
 
-  std::map<std::string, const proto::FunctionDef*> definitions_;
-  std::map<std::string, FunctionRef> imported_;
+  Find find_;
+  bool only_to_run_ = false;
+  std::map<std::string, FunctionRef> imported_;  // By name, and the variables that it is passed.
   std::set<std::string> in_progress_;
 };
 
@@ -47,7 +59,7 @@ class NodeImporter {
 
   // Set these before `import`.
   /// What to use in place of a stored input, by `Reference::key`.
-  std::map<std::string, Element> replacements;
+  std::unordered_map<std::string, Element> replacements;
   std::vector<Node*> control_dependencies;
   std::string device;
   /// The name that each stored node gets, if it is not its own.
@@ -75,7 +87,7 @@ class NodeImporter {
   int producer_;
   std::unordered_map<std::string, int> positions_;
   std::vector<Node*> added_;  // By position.
-  std::set<std::string> used_;
+  std::unordered_set<std::string> used_;
   std::vector<std::tuple<Node*, std::size_t, Reference>> back_edges_;
   std::deque<Output> stand_ins_;  // For the back edges, until their sources exist.
 };

@@ -1,6 +1,7 @@
 #include "graph/infer.h"
 
 #include "engine/eager.h"
+#include "graph/graph_data.h"
 #include "runtime/runtime.h"
 
 namespace tfcpp::graph {
@@ -26,7 +27,11 @@ Specs output_specs(const Node& node, const OpView& view) {
   if (node.is("VarHandleOp")) return {TensorSpec{{}, resource}};
   if (node.is("NoOp")) return {};
   if (auto specs = engine::infer_outputs(view)) return *specs;
-  return runtime::infer_outputs(view);
+  if (node.graph->asks_tensorflow_for_shapes) return runtime::infer_outputs(view);
+  Specs specs;
+  for (const DType dtype : node.op->output_types(node.attrs)) specs.push_back({Shape::unknown(), dtype});
+  if (node.is("VariableV2")) specs[0] = declared_spec(view);
+  return specs;
 }
 
 void check_references(const Node& node) {
@@ -61,7 +66,7 @@ void infer_outputs(Node& node) {
     const Tensors constants = engine::try_fold(view, specs);
     for (std::size_t i = 0; i < constants.size(); ++i) node.outputs[i].constant = constants[i];
   }
-  if (node.is("Identity") || node.is("Enter") || node.is("While")) {
+  if (node.is("Identity") || node.is("Enter") || node.is("While") || node.is("StatelessWhile")) {
     for (Output& output : node.outputs) output.variable = node.inputs[output.index]->variable;
   }
 }

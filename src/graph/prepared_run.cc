@@ -23,17 +23,12 @@ bool is_variable_op(const std::string& type) {
 /// The first node that the engine cannot take: one with state that only libtensorflow's session has, or that needs its
 /// scheduler or another device. Null if there is none.
 const Node* find_obstacle(std::span<const Node* const> nodes) {
-  static constexpr std::array kControlFlow{"Switch",        "Merge",    "Enter",         "Exit",
-                                           "NextIteration", "LoopCond", "ControlTrigger"};
   static constexpr std::array kFunctional{"If", "While", "StatefulPartitionedCall"};
   for (const Node* node : nodes) {
     const OpDef& op = *node->op;
-    const bool has_refs =
-        std::ranges::any_of(op.inputs, &ArgDef::is_ref) || std::ranges::any_of(op.outputs, &ArgDef::is_ref);
     const bool has_own_state =
         op.is_stateful && !is_variable_op(op.name) && std::ranges::count(kFunctional, op.name) == 0;
-    if (has_refs || has_own_state || !is_host_device(node->device) || std::ranges::count(kControlFlow, op.name) > 0)
-      return node;
+    if (needs_scheduler(op) || has_own_state || !is_host_device(node->device)) return node;
     for (const FunctionRef& function : functions_in(node->attrs)) {
       if (const Node* inner = find_obstacle(FunctionGraph::of(function).body())) return inner;
     }
@@ -60,6 +55,13 @@ void check_request(const Request& request) {
 }
 
 }  // namespace
+
+bool needs_scheduler(const OpDef& op) {
+  static constexpr std::array<std::string_view, 7> kControlFlow{"Switch",        "Merge",    "Enter",         "Exit",
+                                                                "NextIteration", "LoopCond", "ControlTrigger"};
+  return std::ranges::any_of(op.inputs, &ArgDef::is_ref) || std::ranges::any_of(op.outputs, &ArgDef::is_ref) ||
+         std::ranges::count(kControlFlow, op.name) > 0;
+}
 
 PreparedRun::PreparedRun(GraphData& graph, Request asked, SessionVariables& session_variables)
     : request(std::move(asked)) {

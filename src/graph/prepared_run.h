@@ -5,6 +5,9 @@
 
 namespace tfcpp::graph {
 
+/// Whether an op has a meaning only in libtensorflow's own scheduler: TensorFlow 1's control flow and references.
+bool needs_scheduler(const OpDef& op);
+
 /// A request, checked and compiled, for every run with the same feeds, fetches and targets.
 struct PreparedRun {
   PreparedRun(GraphData& graph, Request asked, SessionVariables& session_variables);

@@ -28,16 +28,35 @@ Message parse(const std::string& bytes) {
 
 TensorSpec spec_of(const proto::BundleEntry& entry) { return {from_proto(entry.shape()), from_proto(entry.dtype())}; }
 
-/// An entry's stored bytes, read straight into the memory that its tensor will have.
-Buffer read_bytes(const std::string& path, const proto::BundleEntry& entry) {
-  std::ifstream file(path, std::ios::binary | std::ios::ate);
-  if (!file) detail::throw_errno(errno);
-  const std::uint64_t size = file.tellg();
+using Files = std::map<std::string, std::span<const std::byte>>;
+
+std::string_view file_among(const Files& files, const std::string& path) {
+  const auto found = files.find(path);
+  if (found == files.end()) throw NotFoundError("it is not among the files");
+  return {reinterpret_cast<const char*>(found->second.data()), found->second.size()};
+}
+
+/// The memory that an entry's tensor will have, if a file of `size` bytes holds the entry.
+Buffer room_for(const proto::BundleEntry& entry, std::uint64_t size) {
   if (entry.offset() > size || entry.size() > size - entry.offset())
     throw DataLossError("it is cut short: it has ", size, " bytes, and the tensor ends at ",
                         entry.offset() + entry.size());
-  Buffer bytes = Buffer::allocate(entry.size());
+  return Buffer::allocate(entry.size());
+}
+
+Buffer read_bytes(const std::string& path, const proto::BundleEntry& entry) {
+  std::ifstream file;
+  file.rdbuf()->pubsetbuf(nullptr, 0);  // So that the bytes go straight to the tensor.
+  file.open(path, std::ios::binary | std::ios::ate);
+  if (!file) detail::throw_errno(errno);
+  Buffer bytes = room_for(entry, file.tellg());
   if (!file.seekg(entry.offset()).read(static_cast<char*>(bytes.data()), entry.size())) detail::throw_errno(errno);
+  return bytes;
+}
+
+Buffer copy_bytes(std::string_view file, const proto::BundleEntry& entry) {
+  Buffer bytes = room_for(entry, file.size());
+  file.copy(static_cast<char*>(bytes.data()), entry.size(), entry.offset());
   return bytes;
 }
 
@@ -59,9 +78,8 @@ Tensor decode_strings(std::string_view bytes, const Shape& shape, std::uint32_t 
   return tensor;
 }
 
-Tensor read_tensor(const std::string& path, const proto::BundleEntry& entry) {
+Tensor decode_tensor(const Buffer& buffer, const proto::BundleEntry& entry) {
   const TensorSpec spec = spec_of(entry);
-  const Buffer buffer = read_bytes(path, entry);
   const std::string_view bytes(static_cast<const char*>(buffer.data()), entry.size());
   if (spec.dtype == string) return decode_strings(bytes, spec.shape, entry.crc32c());
   if (!is_plain(spec.dtype)) throw UnimplementedError("only an op can read a tensor of dtype ", spec.dtype);
@@ -75,10 +93,11 @@ Tensor read_tensor(const std::string& path, const proto::BundleEntry& entry) {
 
 class CheckpointReader::Bundle {
  public:
-  explicit Bundle(std::string prefix) : prefix_(std::move(prefix)) {
+  Bundle(std::string prefix, std::optional<Files> files) : prefix_(std::move(prefix)), files_(std::move(files)) {
     const std::string path = prefix_ + ".index";
-    const std::string index = detail::read_file(path);
-    explaining("Cannot read", path, [&] { add_entries(saving::parse_table(index)); });
+    const std::string index = files_ ? "" : detail::read_file(path);
+    explaining("Cannot read", path,
+               [&] { add_entries(saving::parse_table(files_ ? file_among(*files_, path) : index)); });
   }
 
   const std::map<std::string, proto::BundleEntry>& tensors() const { return tensors_; }
@@ -112,7 +131,9 @@ class CheckpointReader::Bundle {
 
   Tensor read_whole(const proto::BundleEntry& stored) const {
     const std::string path = std::format("{}.data-{:05}-of-{:05}", prefix_, stored.shard_id(), shards_);
-    return explaining("cannot read", path, [&] { return read_tensor(path, stored); });
+    return explaining("cannot read", path, [&] {
+      return decode_tensor(files_ ? copy_bytes(file_among(*files_, path), stored) : read_bytes(path, stored), stored);
+    });
   }
 
   Tensor join_slices(const std::string& name, const proto::BundleEntry& stored) const {
@@ -132,12 +153,16 @@ class CheckpointReader::Bundle {
   }
 
   std::string prefix_;
+  std::optional<Files> files_;  // Unset for files on disk.
   int shards_ = 0;
   std::map<std::string, proto::BundleEntry> tensors_;
   std::map<std::string, proto::BundleEntry> slices_;
 };
 
-CheckpointReader::CheckpointReader(const std::string& prefix) : bundle_(std::make_shared<Bundle>(prefix)) {}
+CheckpointReader::CheckpointReader(const std::string& prefix)
+    : bundle_(std::make_shared<Bundle>(prefix, std::nullopt)) {}
+CheckpointReader::CheckpointReader(const std::string& prefix, const Files& files)
+    : bundle_(std::make_shared<Bundle>(prefix, files)) {}
 
 bool CheckpointReader::has_tensor(const std::string& name) const { return bundle_->tensors().contains(name); }
 Tensor CheckpointReader::get_tensor(const std::string& name) const { return bundle_->read(name); }

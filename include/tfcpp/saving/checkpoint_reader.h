@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "tfcpp/core/tensor.h"
@@ -13,6 +14,8 @@ class CheckpointReader {
  public:
   /// Reads `prefix + ".index"`. The data files are opened by `get_tensor`.
   explicit CheckpointReader(const std::string& prefix);
+  /// Reads from memory, which must outlast it. `files` holds the index and the data, by their paths.
+  CheckpointReader(const std::string& prefix, const std::map<std::string, std::span<const std::byte>>& files);
 
   bool has_tensor(const std::string& name) const;
   /// Checks the tensor against its checksum. A partitioned variable comes back whole.

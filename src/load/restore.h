@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/proto/meta_graph.pb.h"
+#include "load/folder.h"
+#include "load/variables.h"
+
+namespace tfcpp::loading {
+
+/// Ties a SavedModel's variables to their nodes and their values in its checkpoint. Returns the nodes that must run to
+/// restore its other state, such as mutable tables, and adds to `graph` what those need.
+std::vector<std::string> link_checkpoint(const proto::MetaGraphDef& meta_graph, const Folder& folder,
+                                         StoredGraph& graph, ModelVariables& variables);
+
+/// The same for a model with an object graph. Nothing if only its own restore op knows how to restore some object.
+std::optional<std::vector<std::string>> link_objects(const proto::SavedObjectGraph& objects, const Folder& folder,
+                                                     StoredGraph& graph, ModelVariables& variables);
+
+}  // namespace tfcpp::loading

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "load/stored_graph.h"
+#include "tfcpp/dispatch/variable.h"
+
+namespace tfcpp::loading {
+
+/// A variable of a model. It is read at first need, since a checkpoint also holds copies and optimizers' slots.
+struct StoredVariable {
+  std::string name;
+  std::string path;  // From the root of a TensorFlow 2 model's objects, such as "encoder/kernel".
+  TensorSpec spec;
+  bool trainable = false;
+  std::function<Tensor()> read{};  // Empty if it starts without a value.
+  std::optional<Variable> made{};
+
+  const Variable& get();
+};
+
+/// A model's variables, and the nodes that stand for them.
+class ModelVariables {
+ public:
+  StoredVariable& add(StoredVariable variable) { return all_.emplace_back(std::move(variable)); }
+  void bind(const std::string& node, StoredVariable& variable) { by_node_[node] = &variable; }
+
+  std::deque<StoredVariable>& all() { return all_; }
+  /// The variable of a node. One that the checkpoint lacks is added, without a value. Null for a node of another kind,
+  /// and for such a variable whose shape is open.
+  StoredVariable* of(const StoredNode& node);
+  /// By its name, its path, or the end of its name. `preferred` settles a tie, and is listed in errors.
+  StoredVariable& find(const std::string& name, const std::vector<StoredVariable*>& preferred);
+
+ private:
+  std::deque<StoredVariable> all_;
+  std::unordered_map<std::string, StoredVariable*> by_node_;
+};
+
+}  // namespace tfcpp::loading
