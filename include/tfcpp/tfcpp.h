@@ -12,6 +12,7 @@
 #include "tfcpp/graph/operation_builder.h"
 #include "tfcpp/graph/session.h"
 #include "tfcpp/keras/keras.h"
+#include "tfcpp/load/model.h"
 #include "tfcpp/numpy/array.h"
 #include "tfcpp/numpy/files.h"
 #include "tfcpp/ops/array.h"
