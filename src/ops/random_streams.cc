@@ -50,6 +50,11 @@ class Streams {
     }
   }
 
+  bool is_seeded() {
+    const std::scoped_lock lock(mutex_);
+    return global_seed_.has_value();
+  }
+
   /// The seeds of an op, and how far an earlier eager op with those seeds has drawn.
   std::pair<Seeds, std::int64_t> advance(const std::string& kind, std::optional<std::int64_t> seed,
                                          std::int64_t blocks) {
@@ -113,7 +118,8 @@ std::optional<Seeds> graph_seeds(std::optional<std::int64_t> seed) {
 
 Seeds stateful_seeds(std::optional<std::int64_t> seed) {
   const std::optional<Seeds> in_graph = graph_seeds(seed);
-  return in_graph ? *in_graph : streams().advance("", seed, 0).first;
+  if (in_graph) return *in_graph;
+  return seed || streams().is_seeded() ? streams().advance("", seed, 0).first : Seeds{0, 0};
 }
 
 KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed) {

@@ -7,6 +7,7 @@
 #include <new>
 
 #include "core/settings.h"
+#include "runtime/callback.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::runtime {
@@ -74,6 +75,7 @@ void abandon(const void* handle) {
 void Status::check(std::string_view subject) const {
   if (ok()) return;
   std::string_view text = message();
+  rethrow_callback_exception(text);
   // An eager failure starts with the name of a wrapper that the user never made.
   if (const auto end = text.find("}} "); text.starts_with("{{") && end != std::string_view::npos)
     text.remove_prefix(end + 3);

@@ -8,9 +8,12 @@
 #include <memory>
 #include <string_view>
 
+#include "runtime/kernel_api.h"
+
 // The functions that are looked up in libtensorflow.
 // clang-format off
 #define TFCPP_C_API(X) \
+  TFCPP_KERNEL_API(X) \
   X(TF_Version) X(TF_NewStatus) X(TF_DeleteStatus) X(TF_GetCode) X(TF_Message) \
   X(TF_NewTensor) X(TF_DeleteTensor) X(TF_TensorData) X(TF_TensorType) X(TF_NumDims) X(TF_Dim) \
   X(TF_StringInit) X(TF_StringCopy) X(TF_StringDealloc) X(TF_StringGetDataPointer) \
