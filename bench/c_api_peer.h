@@ -1,22 +1,14 @@
 #pragma once
 
-// What the benchmarks against TensorFlow's C API share.
-#include <tensorflow/c/c_api.h>
-
+// For benchmarks that run tfcpp and TensorFlow's C API in one process.
 #include <cstring>
 #include <iostream>
-#include <memory>
 
+#include "bench/c_api_session.h"
 #include "bench/seconds.h"
 #include "tfcpp/core/tensor.h"
 
 namespace tfcpp::bench {
-
-template <auto Delete>
-struct Deleter {
-  void operator()(auto* handle) const { Delete(handle); }
-};
-using CTensor = std::unique_ptr<TF_Tensor, Deleter<TF_DeleteTensor>>;
 
 inline CTensor copy_of(const Tensor& floats) {
   CTensor tensor(TF_AllocateTensor(TF_FLOAT, floats.shape().begin(), floats.rank(), floats.bytes().size()));

@@ -1,4 +1,4 @@
-"""What tfcpp is compared with. A new peer is a program that answers as side.py describes, and an entry here."""
+"""The training peers. A new one is a program that answers as training.py describes, and an entry here."""
 
 import sys
 from pathlib import Path

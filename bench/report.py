@@ -35,7 +35,10 @@ def cells(result: Comparison) -> list[str]:
     ]
 
 
+def markdown(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (titles, ["---"] * len(titles), *rows))
+
+
 def markdown_table(results: Iterable[Comparison]) -> str:
     titles = ["Workload", "tfcpp", "Peer", "Speed-up", "Peak memory, tfcpp / peer", "Share of FMA peak", "Fastest peer"]
-    rows = [titles, ["---"] * len(titles), *map(cells, results)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown(titles, map(cells, results))

@@ -1,14 +1,16 @@
-"""Times tfcpp against its fastest peer on each workload, and prints a Markdown table."""
+"""Times tfcpp against its fastest peer on each workload, and prints Markdown tables."""
 
 import argparse
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import product
+from itertools import product, starmap
 from pathlib import Path
 from statistics import median
 
+from inference import MODELS, Workload, compare_inference
+from inference_report import inference_table
 from report import Comparison, markdown_table
 from side import BenchmarkError, Setting, proc_field, program, run_once
 from training import WORKLOADS, compare_training
@@ -47,6 +49,17 @@ def compare_graph_build(name: str, nodes: int) -> Comparison:
     return Comparison(name, "Python TensorFlow", pairs)
 
 
+def chosen_names(names: Sequence[str], groups: Mapping[str, Sequence[str]], default: Sequence[str]) -> list[str]:
+    """The benchmarks that the command line names, singly or by group."""
+    choices = ", ".join([*names, *groups])
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {choices}; by default all but inference32")
+    chosen = [name for word in parser.parse_args().names or default for name in groups.get(word, [word])]
+    if unknown := [name for name in chosen if name not in names]:
+        parser.error(f"there is no benchmark '{unknown[0]}'. Choose from {choices}")
+    return list(dict.fromkeys(chosen))
+
+
 def main() -> None:
     threads = share_processors()
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
@@ -63,18 +76,23 @@ def main() -> None:
         "graph_10k": partial(compare_graph_build, "graph_10k", 10_000),
         "graph_100k": partial(compare_graph_build, "graph_100k", 100_000),
     }
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}; all by default")
-    names = parser.parse_args().names or list(benchmarks)
-    if unknown := [name for name in names if name not in benchmarks]:
-        parser.error(f"there is no benchmark '{unknown[0]}'. Choose from {', '.join(benchmarks)}")
+    inference = {workload.name: workload for workload in starmap(Workload, product(MODELS, (1, 32)))}
+    groups = {
+        group: [name for name, workload in inference.items() if workload.batch == batch]
+        for group, batch in (("inference", 1), ("inference32", 32))
+    }
+    names = chosen_names([*benchmarks, *inference], groups, default=[*benchmarks, "inference"])
 
     measure_fma_peak()
-    results = [benchmarks[name]() for name in names]
+    tables = []
+    if results := [benchmarks[name]() for name in names if name in benchmarks]:
+        tables.append(markdown_table(results))
+    for members in groups.values():
+        if calls := [compare_inference(inference[name], threads) for name in names if name in members]:
+            tables.append(inference_table(calls))
     processor = proc_field("/proc/cpuinfo", "model name")
     print(f"{processor}, {threads} threads, float32 FMA peak {median(peaks) / 1e9:.0f} GFLOP/s.")
-    print("Times are for one step, call or graph. A speed-up is the median of paired ratios, with their range.\n")
-    print(markdown_table(results))
+    print("Times are for one step, call or graph. A speed-up is the median of paired ratios.", *tables, sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
-"""One side of a training benchmark, kept alive and warm in a process of its own.
+"""One side of a benchmark, kept alive and warm in a process of its own.
 
-The process is started with a model's name, a batch size, and a folder that holds start.weights.h5 and data.npz.
-It answers each line of standard input with one line of numbers:
-
-    fit STEPS     The seconds a step takes in one shuffled epoch over the first STEPS batches.
-    check STEPS   From the starting weights, with dropout off: the first batch's logits, then its loss at each step.
+It answers each line of standard input, a word and a count, with one line of numbers. training.py and inference.py list
+their requests.
 """
 
 import os
+import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -31,13 +29,18 @@ def program(name: str) -> Path:
     return Path(os.environ["TFCPP_PROGRAMS"]) / f"bench_{name}"
 
 
-def run_once(setting: Setting) -> list[list[float]]:
-    """The numbers on each line that a short program prints."""
+def run_quietly(setting: Setting) -> str:
+    """What a program prints. Its errors are shown only if it fails."""
     environment = {**os.environ, **setting.environment}
     result = subprocess.run(setting.command, env=environment, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise BenchmarkError(f"{setting.name} failed:\n{result.stderr}")
-    return [[float(word) for word in line.split()] for line in result.stdout.splitlines()]
+    return result.stdout
+
+
+def run_once(setting: Setting) -> list[list[float]]:
+    """The numbers on each line that a short program prints."""
+    return [[float(word) for word in line.split()] for line in run_quietly(setting).splitlines()]
 
 
 class Side:
@@ -61,14 +64,21 @@ class Side:
         self._process.communicate()
         self._log.close()
 
-    def ask(self, request: str, steps: int) -> list[float]:
+    def ask(self, request: str, count: int) -> list[float]:
         assert self._process.stdout
-        print(request, steps, file=self._process.stdin, flush=True)
+        print(request, count, file=self._process.stdin, flush=True)
         answer = self._process.stdout.readline()
         if not answer.strip():
             self._log.seek(0)
             raise BenchmarkError(f"{self.setting.name} failed:\n{self._log.read()}")
         return [float(word) for word in answer.split()]
+
+    def ask_alone(self, request: str, count: int) -> list[float]:
+        """Leaves the process stopped, so that its threads cannot spin in another side's turn."""
+        self._process.send_signal(signal.SIGCONT)
+        answer = self.ask(request, count)
+        self._process.send_signal(signal.SIGSTOP)
+        return answer
 
     def seconds_per_step(self, steps: int) -> float:
         return self.ask("fit", steps)[0]

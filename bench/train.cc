@@ -1,4 +1,4 @@
-// train MODEL BATCH FOLDER: tfcpp's side of a training benchmark. It answers the requests that side.py describes.
+// train MODEL BATCH FOLDER: tfcpp's side of a training benchmark. It answers as training.py describes.
 #include <iostream>
 #include <sstream>
 

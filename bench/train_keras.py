@@ -1,4 +1,4 @@
-"""Keras's side of a training benchmark. It answers the requests that side.py describes."""
+"""Keras's side of a training benchmark. It answers the requests that training.py describes."""
 
 import argparse
 import sys

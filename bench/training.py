@@ -1,4 +1,11 @@
-"""Times `fit` against the fastest peer."""
+"""Times `fit` against the fastest peer.
+
+Each side is started with a model's name, a batch size, and a folder that holds start.weights.h5 and data.npz.
+It answers these requests:
+
+    fit STEPS     The seconds a step takes in one shuffled epoch over the first STEPS batches.
+    check STEPS   From the starting weights, with dropout off: the first batch's logits, then its loss at each step.
+"""
 
 import math
 import sys

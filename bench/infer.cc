@@ -1,0 +1,21 @@
+// infer SAVED_MODEL INPUT.npy: tfcpp's side of an inference benchmark.
+#include <optional>
+
+#include "bench/infer_side.h"
+#include "tfcpp/load/model.h"
+#include "tfcpp/numpy/files.h"
+
+namespace tf = tfcpp;
+
+int main(int argc, char** argv) try {
+  if (argc != 3) throw std::invalid_argument("usage: bench_infer SAVED_MODEL INPUT.npy");
+  const tf::Tensor input = tf::np::load(argv[2]);
+  std::optional<tf::Signature> signature;
+  const double load_seconds = tf::bench::seconds([&] { signature = tf::load(argv[1]).signature(); });
+  tf::bench::serve_inference(
+      load_seconds, [&] { return (*signature)(input); },
+      [](const tf::Tensor& output) { return output.values<float>(); });
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
