@@ -46,13 +46,17 @@ bool try_single_loop(const ElementwiseOp& op, std::span<const Tensor> inputs, Te
 }
 
 void run_kernel(const Kernel& kernel, std::span<const void* const> inputs, std::span<void* const> outputs) {
-  const std::size_t scratch_bytes = kernels::aligned(kernel.scratch_bytes);
-  const Buffer memory =
-      scratch_bytes + kernel.packed_bytes > 0 ? Buffer::allocate(scratch_bytes + kernel.packed_bytes) : Buffer();
-  auto* scratch = static_cast<std::byte*>(memory.data());
+  std::size_t bytes = kernels::aligned(kernel.scratch_bytes);
+  for (const kernels::Packing& packing : kernel.packings) bytes += kernels::aligned(packing.bytes);
+  const Buffer memory = bytes > 0 ? Buffer::allocate(bytes) : Buffer();
+  auto* next = static_cast<std::byte*>(memory.data());
   const kernels::FlushDenormals flush;
-  for (const auto& [input, offset, pack] : kernel.packings) pack(inputs[input], scratch + scratch_bytes + offset);
-  kernel.run({inputs.data(), outputs.data(), scratch, scratch + scratch_bytes});
+  SmallVector<const std::byte*, 1> packed;
+  for (const kernels::Packing& packing : kernel.packings) {
+    packing.pack(inputs[packing.input], next);
+    packed.push_back(std::exchange(next, next + kernels::aligned(packing.bytes)));
+  }
+  kernel.run({inputs.data(), outputs.data(), next, packed.data()});
 }
 
 Tensors run_with_kernel(const NativeOp& native, const OpView& view, const Specs& specs) {
@@ -126,10 +130,10 @@ bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs
   if (native != nullptr && native->role() == Role::elementwise &&
       try_single_loop(static_cast<const ElementwiseOp&>(*native), inputs, outputs))
     return true;
-  const ObjectOp object_op = native == nullptr || inputs[0].dtype() == variant
+  const ObjectOp object_op = native == nullptr || (!inputs.empty() && inputs[0].dtype() == variant)
                                  ? find_object_op(op, inputs.empty() ? invalid : inputs[0].dtype())
                                  : nullptr;
-  if (native == nullptr && object_op == nullptr) return false;
+  if (object_op == nullptr && (native == nullptr || native->role() == Role::composite)) return false;
 
   const Attrs complete = op.complete_attrs(inputs, attrs);
   const InputViews views = view_inputs(inputs);
@@ -153,9 +157,22 @@ std::optional<Specs> infer_outputs(const OpView& view) {
   return native == nullptr ? std::nullopt : native->infer(view);
 }
 
+bool has_kernel(const OpView& view) {
+  if (find_object_op(view.op, view.inputs.empty() ? invalid : view.dtype(0)) != nullptr) return true;
+  const NativeOp* native = find_native(view.op);
+  if (native == nullptr || !native->supports(view)) return false;
+  // Until its inputs are known a rule may decline, as for a reshape to a computed shape.
+  const auto is_pending = [](const InputView& input) {
+    const auto& [shape, dtype] = *input.spec;
+    return !shape.is_fully_defined() || (input.value == nullptr && is_integer(dtype) && shape.rank() <= 1) ||
+           (dtype == resource && input.variable == nullptr);
+  };
+  return std::ranges::any_of(view.inputs, is_pending) || native->infer_quietly(view).has_value();
+}
+
 Tensors try_fold(const OpView& view, const Specs& outputs) {
   const NativeOp* native = find_native(view.op);
-  if (native == nullptr || native->role() == Role::variable) return {};
+  if (native == nullptr || native->role() == Role::variable || native->role() == Role::composite) return {};
   if (view.op.name == "Rank" && view.shape(0).has_rank() && native->supports(view)) return run(*native, view, outputs);
   const bool known = native->role() == Role::shape || std::ranges::all_of(view.inputs, &InputView::value);
   if (!known || !native->infer(view) || !native->can_run(view, outputs)) return {};

@@ -13,6 +13,9 @@ bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs
 /// The op's outputs by its native shape rule, if it has one that applies.
 std::optional<Specs> infer_outputs(const OpView& view);
 
+/// Whether a plan will run the op without libtensorflow, as far as can be told from what is known of its inputs.
+bool has_kernel(const OpView& view);
+
 /// The op's outputs, if it is native and they follow from what is known of its inputs. Otherwise it is empty.
 Tensors try_fold(const OpView& view, const Specs& outputs);
 

@@ -28,9 +28,13 @@ struct Arena {
 };
 
 /// A plan depends on where it starts, on its inputs' shapes, and on which handles name the same variable.
-void write_key(std::string& key, std::size_t start, std::span<const Tensor> inputs) {
+void write_key(std::string& key, const Position& start, std::span<const Tensor> inputs) {
   key.clear();
-  append_key(key, start);
+  append_key(key, start.op);
+  for (const Tensor& known : start.known) {
+    append_key(key, known.defined());
+    if (known.defined()) key.append(reinterpret_cast<const char*>(known.bytes().data()), known.bytes().size());
+  }
   SmallVector<std::pair<const VariableStorage*, std::size_t>, 32> variables;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const VariableStorage* variable = VariableStorage::of(inputs[i]);
@@ -67,7 +71,7 @@ std::vector<Tensor> Executable::run(std::span<const Tensor> inputs) const {
   std::shared_ptr<const Plan> plan;
   for (std::size_t segments = 1;; ++segments) {
     const Position& position = plan ? plan->next().value() : state_->start;
-    write_key(arena->key, position.op, inputs);
+    write_key(arena->key, position, inputs);
     plan = state_->plans.find_or_make(arena->key, [&] {
       state_->plans.reserve(segments * kPlansPerSegment);
       return std::make_shared<const Plan>(state_->specializer.segment(position, inputs), state_->specializer.run_op());

@@ -2,6 +2,8 @@
 
 #include <ostream>
 
+#include "core/schema.h"
+
 namespace tfcpp::engine {
 namespace {
 
@@ -29,6 +31,21 @@ ValueId Ir::storage(ValueId id) const {
   return id;
 }
 
+ValueId Ir::reshaped(ValueId id, const Shape& shape) {
+  return this->shape(id) == shape ? id : add({.spec = {shape, values[id].spec.dtype}, .view_of = id});
+}
+
+bool Ir::is_steady(ValueId id) const {
+  const Value& value = values[storage(id)];
+  return value.steady || value.constant.defined();
+}
+
+std::optional<float> Ir::scalar(ValueId id) const {
+  const Tensor& value = values[storage(id)].constant;
+  if (!value.defined() || value.dtype() != float32 || value.size() != 1) return std::nullopt;
+  return value.values<float>()[0];
+}
+
 std::size_t Ir::bytes(ValueId id) const {
   return values[id].spec.shape.num_elements() * size_of(values[id].spec.dtype);
 }
@@ -51,6 +68,18 @@ Specs Ir::specs(std::span<const ValueId> ids) const {
 
 std::shared_ptr<const NativeOp> unowned(const NativeOp* op) { return {std::shared_ptr<void>(), op}; }
 
+Node native_node(const Ir& ir, std::string_view type, std::vector<ValueId> inputs, ValueId output) {
+  const OpDef& op = schema::get(type);
+  DTypes dtypes;
+  for (const ValueId input : inputs) dtypes.push_back(ir.values[input].spec.dtype);
+  return {.label = op.name,
+          .op = &op,
+          .attrs = op.complete_attrs(dtypes, {}),
+          .native = unowned(find_native(op)),
+          .inputs = std::move(inputs),
+          .outputs = {output}};
+}
+
 std::string describe(const Ir& ir, const Node& node) {
   if (node.kind == Node::Kind::store) return concat("variable ", node.variable, " = ", uses(ir, node.inputs));
   return concat(definitions(ir, node.outputs), node.outputs.empty() ? "" : " = ", node.label, '(',
@@ -61,6 +90,7 @@ std::ostream& operator<<(std::ostream& out, const Ir& ir) {
   out << "inputs " << definitions(ir, ir.inputs) << '\n';
   for (const VariableUse& use : ir.variables)
     out << definitions(ir, {use.initial}) << " = variable " << &use - ir.variables.data() << '\n';
+  for (const Node& node : ir.prologue) out << "once: " << describe(ir, node) << '\n';
   for (const Node& node : ir.nodes) out << describe(ir, node) << '\n';
   return out << "outputs " << uses(ir, ir.outputs) << '\n';
 }
@@ -74,13 +104,15 @@ void verify(const Ir& ir) {
   };
   for (const ValueId id : ir.inputs) defined[id] = true;
   for (const VariableUse& variable : ir.variables) defined[variable.initial] = true;
-  for (const Node& node : ir.nodes) {
+  const auto define = [&](const Node& node) {
     std::ranges::for_each(node.inputs, use);
     for (const ValueId id : node.outputs) {
       if (defined[id]) throw InternalError("The engine defines %", id, " twice:\n", ir);
       defined[id] = true;
     }
-  }
+  };
+  std::ranges::for_each(ir.prologue, define);
+  std::ranges::for_each(ir.nodes, define);
   std::ranges::for_each(ir.outputs, use);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <iosfwd>
 #include <memory>
 
@@ -10,11 +11,20 @@ namespace tfcpp::engine {
 
 inline constexpr int kNone = -1;
 
+/// What is known of a tensor list before the code runs.
+struct KnownList {
+  std::int64_t length;
+  TensorSpec element;
+  ValueId rows = kNone;  // Its elements as one tensor, if it has any yet.
+};
+
 struct Value {
   TensorSpec spec;
   Tensor constant{};
   ValueId view_of = kNone;               // The value whose memory it shares.
   std::optional<TensorSpec> variable{};  // For a variable's handle, the variable's shape and dtype.
+  std::optional<KnownList> list{};
+  bool steady = false;  // Whether it is weights, which seldom change from run to run.
 };
 
 struct Node {
@@ -33,10 +43,13 @@ struct Node {
   std::vector<ValueId> inputs{};
   std::vector<ValueId> outputs{};
   bool needs_tensorflow = false;
-  int variable = kNone;  // For a store, its position in `Ir::variables`.
+  bool is_checked = false;  // For an unplanned node, whether it is known not to fail.
+  int variable = kNone;     // For a store, its position in `Ir::variables`.
 
   bool has_role(NativeOp::Role role) const { return kind == Kind::native && native->role() == role; }
-  bool may_fail() const { return kind == Kind::unplanned || (kind == Kind::native && native->may_fail()); }
+  /// Whether it is this op, native and not fused with any other.
+  bool is(std::string_view type) const { return kind == Kind::native && label == type; }
+  bool may_fail() const { return kind == Kind::native ? native->may_fail() : kind == Kind::unplanned && !is_checked; }
 };
 
 /// A variable that the code reads or writes.
@@ -49,7 +62,9 @@ struct VariableUse {
 
 /// Straight-line code for known shapes, which the passes rewrite. Each value is defined once.
 struct Ir {
-  std::vector<Value> values;
+  std::deque<Value> values;
+  /// Arithmetic on weights alone. It comes first, and is done again only when they change.
+  std::vector<Node> prologue;
   std::vector<Node> nodes;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
@@ -58,13 +73,34 @@ struct Ir {
   ValueId add(Value value);
   /// The value that owns the memory of `id`.
   ValueId storage(ValueId id) const;
+  /// `id` under another shape.
+  ValueId reshaped(ValueId id, const Shape& shape);
+  const Shape& shape(ValueId id) const { return values[id].spec.shape; }
   std::size_t bytes(ValueId id) const;
+  bool is_steady(ValueId id) const;
+  /// The value of a float32 constant with one element.
+  std::optional<float> scalar(ValueId id) const;
   InputViews views(std::span<const ValueId> ids) const;
   Specs specs(std::span<const ValueId> ids) const;
 };
 
+/// What a pass makes of several ops. Its shapes are known from the start.
+class FusedOp : public NativeOp {
+ public:
+  std::optional<Specs> infer(const OpView& /*view*/) const final { return std::nullopt; }
+};
+
+/// An op that runs code of its own many times.
+class NestedOp : public FusedOp {
+ public:
+  virtual Ir body() const = 0;
+};
+
 /// A registered op, in the form that a node holds.
 std::shared_ptr<const NativeOp> unowned(const NativeOp* op);
+
+/// A node for the native op `type`, with its default attributes.
+Node native_node(const Ir& ir, std::string_view type, std::vector<ValueId> inputs, ValueId output);
 
 /// One line, such as `%3 float32(2,) = Relu(%1)`.
 std::string describe(const Ir& ir, const Node& node);

@@ -13,9 +13,17 @@ kernels::Kernel NativeOp::build(const OpView& view, const Specs& /*outputs*/, in
   throw InternalError("Op ", view.op.name, " needs no kernel, but one was asked for");
 }
 
+std::optional<Specs> NativeOp::infer_quietly(const OpView& view) const {
+  try {
+    return infer(view);
+  } catch (const InvalidArgumentError&) {
+    return std::nullopt;
+  }
+}
+
 bool NativeOp::can_run(const OpView& view, const Specs& outputs) const {
   // Ops differ in what they make of empty tensors, and libtensorflow has the last word.
-  const std::int64_t fewest = role() == Role::kernel && !takes_empty() ? 1 : 0;
+  const std::int64_t fewest = (role() == Role::kernel || role() == Role::composite) && !takes_empty() ? 1 : 0;
   return std::ranges::all_of(outputs, [&](const TensorSpec& spec) { return spec.shape.num_elements() >= fewest; }) &&
          (view.inputs.empty() || view.shape(0).num_elements() >= fewest) && supports(view);
 }
@@ -38,8 +46,9 @@ kernels::Kernel build_expression(const kernels::Expression& expression, const Op
 
 Registry::Registry() : ops_(schema::entries().size()) {
   kernels::choose_instruction_set();
-  for (const auto add_family : {add_array_ops, add_elementwise_ops, add_nn_ops, add_random_ops, add_reduction_ops,
-                                add_shape_ops, add_slice_ops, add_variable_ops})
+  for (const auto add_family :
+       {add_array_ops, add_composite_ops, add_convolution_ops, add_elementwise_ops, add_matmul_ops, add_nn_ops,
+        add_random_ops, add_reduction_ops, add_shape_ops, add_slice_ops, add_split_ops, add_variable_ops})
     add_family(*this);
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/op_view.h"
 #include "kernels/elementwise.h"
-#include "kernels/kernel.h"
+#include "kernels/epilogue.h"
 
 namespace tfcpp::engine {
 
@@ -28,6 +28,7 @@ class NativeOp {
     view,         ///< Gives its first input's memory a new shape.
     shape,        ///< Reads only its input's shape.
     variable,     ///< Reads or writes a variable.
+    composite,    ///< A `CompositeOp`, which a plan replaces by others.
   };
 
   virtual ~NativeOp() = default;
@@ -49,6 +50,10 @@ class NativeOp {
     return std::nullopt;
   }
 
+  /// Whether this call leaves the elements of its first input as they are, in their order.
+  virtual bool is_view(const OpView& /*view*/) const { return role() == Role::view; }
+  /// Whether an input is usually weights, which the kernel may pack.
+  virtual bool takes_weights(std::size_t /*input*/) const { return false; }
   /// Whether the kernel is right for tensors with no elements too.
   virtual bool takes_empty() const { return false; }
   /// Whether the kernel throws for some values, which fixes its place among side effects.
@@ -56,6 +61,8 @@ class NativeOp {
   /// Whether eager calls should keep what `build` returns.
   virtual bool is_slow_to_build() const { return false; }
 
+  /// Nothing for a mistake too, which is raised again when the op's turn comes, after the side effects before it.
+  std::optional<Specs> infer_quietly(const OpView& view) const;
   /// Whether the engine can run a call whose outputs are `outputs`.
   bool can_run(const OpView& view, const Specs& outputs) const;
 };
@@ -74,6 +81,36 @@ class ElementwiseOp : public NativeOp {
 
   /// The op's loop, if the op is just that, and the dtypes alone show that the call is valid.
   virtual const kernels::LoopEntry* single_loop(std::span<const Tensor> /*inputs*/) const { return nullptr; }
+};
+
+/// A matrix product or a convolution of float32 data and weights, to which a plan can attach an epilogue.
+class ProductOp : public NativeOp {
+ public:
+  bool takes_weights(std::size_t input) const final { return input == 1; }
+  kernels::Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const final {
+    return build_with(view, {.threads = threads});
+  }
+
+  /// It looks at just the first two inputs.
+  virtual kernels::Kernel build_with(const OpView& view, const kernels::ProductOptions& options) const = 0;
+  /// How many adjacent elements of the result are the epilogue's channels.
+  virtual std::int64_t channels(const OpView& view) const = 0;
+};
+
+/// Adds native ops to a plan. Values are known by number.
+class Expander {
+ public:
+  virtual ~Expander() = default;
+  virtual int constant(const Tensor& value) = 0;
+  /// Returns the op's only result.
+  virtual int apply(std::string_view type, std::vector<int> inputs, const Attrs& attrs) = 0;
+};
+
+/// An op that is a few others in a row, which then fuse like any. An eager call of it is left to libtensorflow.
+class CompositeOp : public NativeOp {
+ public:
+  Role role() const final { return Role::composite; }
+  virtual std::vector<int> expand(const OpView& view, const std::vector<int>& inputs, Expander& plan) const = 0;
 };
 
 /// Null if the engine does not know the op.

@@ -1,10 +1,12 @@
 #include "engine/plan.h"
 
+#include "core/cache_key.h"
 #include "core/function_body.h"
 #include "core/settings.h"
 #include "core/variable_storage.h"
+#include "engine/derived.h"
 #include "engine/passes/passes.h"
-#include "engine/tiled_op.h"
+#include "engine/step_timer.h"
 #include "kernels/cpu.h"
 
 namespace tfcpp::engine {
@@ -13,6 +15,13 @@ namespace {
 // Versions that no variable has.
 constexpr std::uint64_t kUnknownVersion = 0;
 constexpr std::uint64_t kConstantVersion = UINT64_MAX;
+
+/// One input of one kernel, in that kernel's layout.
+struct Packed {
+  std::uint64_t version = kUnknownVersion;  // Of the input.
+  std::shared_ptr<const Derived> shared;    // For weights.
+  Buffer own;                               // For anything else.
+};
 
 }  // namespace
 
@@ -24,8 +33,10 @@ struct Plan::Workspace {
   std::vector<std::uint64_t> versions;
 
   std::vector<int> filled;  // The slots to empty after a run.
-  Buffer packed;
-  std::vector<std::uint64_t> packed_versions;  // For each packing, the version of what it holds.
+  std::vector<Packed> packed;
+  std::vector<const std::byte*> packed_addresses;
+  std::vector<std::shared_ptr<const Derived>> prologue_results;
+  bool prologue_is_current = false;
   std::vector<VariableStorage*> variables;
   std::vector<std::size_t> lock_order;
   std::vector<std::unique_lock<std::mutex>> locks;
@@ -54,16 +65,14 @@ class Plan::Run {
     if (!ir_.variables.empty()) load_variables(inputs);
 
     const kernels::FlushDenormals flush;
+    if (!work_.prologue_is_current) run_prologue();
+    StepTimer* const timer = StepTimer::current();
     for (std::size_t i = 0; i < ir_.nodes.size(); ++i) {
-      const Node& node = ir_.nodes[i];
-      const Step& step = schedule_.steps[i];
-      if (node.kind == Node::Kind::native)
-        run_native(step);
-      else if (node.kind == Node::Kind::store)
-        work_.variables[node.variable]->replace(work_.buffers[step.inputs[0].slot]);
+      const auto run = [&] { run_step(ir_.nodes[i], schedule_.steps[i]); };
+      if (timer == nullptr)
+        run();
       else
-        run_unplanned(node, step);
-      for (const int slot : step.released_slots) work_.buffers[slot] = {};
+        timer->time(ir_, ir_.nodes[i], run);
     }
 
     std::vector<Tensor> outputs;
@@ -75,20 +84,24 @@ class Plan::Run {
 
  private:
   void prepare_workspace() {
-    work_.packed = Buffer::allocate(schedule_.packed_bytes);
-    for (const Step& step : schedule_.steps)
-      work_.packed_versions.resize(work_.packed_versions.size() + step.kernel.packings.size());
+    work_.packed.resize(schedule_.packing_count);
+    work_.packed_addresses.resize(schedule_.packing_count);
+    work_.prologue_results.resize(ir_.prologue.size());
     work_.addresses.resize(schedule_.slot_count);
     work_.versions.resize(schedule_.slot_count);
     work_.buffers.resize(schedule_.slot_count);
-    for (const auto& [slot, buffer] : schedule_.constants) fill(slot, buffer, kConstantVersion);
-    work_.filled.clear();  // Constants stay from run to run.
+    for (const auto& [slot, buffer] : schedule_.constants) keep(slot, buffer, kConstantVersion);
   }
 
-  void fill(int slot, Buffer buffer, std::uint64_t version = kUnknownVersion) {
+  /// Fills a slot that stays filled from run to run.
+  void keep(int slot, Buffer buffer, std::uint64_t version) {
     work_.addresses[slot] = static_cast<std::byte*>(buffer.data());
     work_.versions[slot] = version;
     work_.buffers[slot] = std::move(buffer);
+  }
+
+  void fill(int slot, Buffer buffer, std::uint64_t version = kUnknownVersion) {
+    keep(slot, std::move(buffer), version);
     work_.filled.push_back(slot);
   }
 
@@ -104,7 +117,9 @@ class Plan::Run {
     for (const std::size_t i : work_.lock_order) {
       const VariableStorage& variable = *work_.variables[i];
       std::unique_lock lock(variable.mutex());
-      if (ir_.variables[i].read) fill(schedule_.variable_slots[i], variable.buffer(), variable.version());
+      const int slot = schedule_.variable_slots[i];
+      if (!ir_.variables[i].written && work_.versions[slot] != variable.version()) work_.prologue_is_current = false;
+      if (ir_.variables[i].read) fill(slot, variable.buffer(), variable.version());
       if (ir_.variables[i].written) work_.locks.push_back(std::move(lock));
     }
   }
@@ -119,24 +134,81 @@ class Plan::Run {
     return Buffer::allocate(allocation.bytes);
   }
 
-  void run_native(const Step& step) {
-    for (const Allocation& allocation : step.allocations) fill(allocation.slot, buffer_for(allocation));
-    auto* packed = static_cast<std::byte*>(work_.packed.data());
-    for (const auto& [input, offset, pack] : step.kernel.packings) {
-      const Place& place = step.inputs[input];
-      const std::uint64_t version = work_.versions[place.slot];
-      std::uint64_t& held = work_.packed_versions[next_packing_++];
-      if (version == kUnknownVersion || version != held)
-        pack(work_.addresses[place.slot] + place.offset, packed + step.packed_offset + offset);
-      held = version;
+  /// Appends what tells the weights in `slot` from all others that are in use.
+  void append_identity(std::string& key, int slot) const {
+    append_key(key, work_.versions[slot]);
+    if (work_.versions[slot] == kConstantVersion) append_key(key, work_.addresses[slot]);
+  }
+
+  void run_prologue() {
+    for (std::size_t i = 0; i < ir_.prologue.size(); ++i) {
+      const Node& node = ir_.prologue[i];
+      const Step& step = schedule_.prologue[i];
+      std::string key = node.label;
+      append_key(key, node.attrs);
+      for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+        append_key(key, ir_.values[node.inputs[input]].spec);
+        append_identity(key, step.inputs[input].slot);
+      }
+      work_.prologue_results[i] = derive(key, [&] {
+        std::vector<Buffer> buffers;
+        for (const Tensor& result : run_op(node, step)) buffers.push_back(result.buffer());
+        return buffers;
+      });
+      const auto& [buffers, first_version] = *work_.prologue_results[i];
+      for (std::size_t n = 0; n < buffers.size(); ++n) keep(step.outputs[n].slot, buffers[n], first_version + n);
     }
-    step.run_kernel(work_.addresses.data(), packed);
+    work_.prologue_is_current = true;
+  }
+
+  void run_step(const Node& node, const Step& step) {
+    if (node.kind == Node::Kind::native) {
+      for (const Allocation& allocation : step.allocations) fill(allocation.slot, buffer_for(allocation));
+      for (std::size_t i = 0; i < step.kernel.packings.size(); ++i) refresh_packing(node, step, i);
+      step.run_kernel(work_.addresses.data(), work_.packed_addresses.data());
+    } else if (node.kind == Node::Kind::store) {
+      work_.variables[node.variable]->replace(work_.buffers[step.inputs[0].slot]);
+    } else {
+      run_unplanned(node, step);
+    }
+    for (const int slot : step.released_slots) work_.buffers[slot] = {};
+  }
+
+  void refresh_packing(const Node& node, const Step& step, std::size_t index) {
+    const kernels::Packing& packing = step.kernel.packings[index];
+    const Place& place = step.inputs[packing.input];
+    Packed& packed = work_.packed[step.first_packing + index];
+    const std::uint64_t version = work_.versions[place.slot];
+    if (version != kUnknownVersion && version == packed.version) return;
+
+    packed.version = kUnknownVersion;  // In case packing fails.
+    const auto pack_into = [&](const Buffer& buffer) {
+      packing.pack(work_.addresses[place.slot] + place.offset, static_cast<std::byte*>(buffer.data()));
+      return buffer;
+    };
+    Buffer buffer;
+    if (ir_.is_steady(node.inputs[packing.input]) && !packing.layout.empty()) {
+      std::string key = packing.layout;
+      append_identity(key, place.slot);
+      packed.shared = nullptr;
+      packed.shared = derive(key, [&] { return std::vector{pack_into(Buffer::allocate(packing.bytes))}; });
+      buffer = packed.shared->buffers[0];
+    } else {
+      if (packed.own.data() == nullptr) packed.own = Buffer::allocate(packing.bytes);
+      buffer = pack_into(packed.own);
+    }
+    work_.packed_addresses[step.first_packing + index] = static_cast<const std::byte*>(buffer.data());
+    packed.version = version;
+  }
+
+  Tensors run_op(const Node& node, const Step& step) const {
+    Tensors inputs;
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) inputs.push_back(tensor_at(node.inputs[i], step.inputs[i]));
+    return plan_.run_op_(*node.op, inputs, node.attrs, node.device);
   }
 
   void run_unplanned(const Node& node, const Step& step) {
-    Tensors inputs;
-    for (std::size_t i = 0; i < node.inputs.size(); ++i) inputs.push_back(tensor_at(node.inputs[i], step.inputs[i]));
-    last_unplanned_ = plan_.run_op_(*node.op, inputs, node.attrs, node.device);
+    last_unplanned_ = run_op(node, step);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
       const TensorSpec& expected = ir_.values[node.outputs[i]].spec;
       const Tensor& output = last_unplanned_[i];
@@ -160,7 +232,7 @@ class Plan::Run {
   const Ir& ir_;
   const Schedule& schedule_;
   Workspace& work_;
-  std::size_t next_packing_ = 0;
+
   Tensors last_unplanned_;
 };
 
@@ -187,8 +259,8 @@ void Plan::explain(Explanation& explanation) const {
   for (const Node& node : ir_.nodes) {
     plan.steps.push_back(describe(ir_, node));
     if (node.needs_tensorflow) explanation.add_fallback(node.op->name);
-    if (const auto* tiled = dynamic_cast<const TiledOp*>(node.native.get())) {
-      const Ir body = tiled->body_for(tiled->tile_rows());
+    if (const auto* nested = dynamic_cast<const NestedOp*>(node.native.get())) {
+      const Ir body = nested->body();
       for (const Node& inner : body.nodes) plan.steps.push_back("  " + describe(body, inner));
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,16 @@ struct Program {
     std::string device;
     std::vector<ValueId> inputs;
     std::vector<ValueId> outputs;
+    /// For a loop.
+    std::shared_ptr<const Program> condition{}, body{};
   };
 
   std::vector<Value> values;
   std::vector<Op> ops;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
+  /// For a loop.
+  std::shared_ptr<const Program> condition{}, body{};
 };
 
 /// Runs one op for which a plan has no kernel. This is all that the engine sees of libtensorflow.

@@ -27,6 +27,15 @@ class Scheduler {
       storages_[variable.initial].initial_of = static_cast<int>(result_.variable_slots.size());
       result_.variable_slots.push_back(give_slot(variable.initial));
     }
+    for (const Node& node : ir_.prologue) {
+      Step& step = result_.prologue.emplace_back();
+      for (const ValueId input : node.inputs) step.inputs.push_back(place_of(input));
+      for (const ValueId output : node.outputs) {
+        step.outputs.push_back({give_slot(output), 0});
+        storage(output).last_use = kForever;
+      }
+    }
+    result_.steps.reserve(ir_.nodes.size());
     for (std::size_t i = 0; i < ir_.nodes.size(); ++i) result_.steps.push_back(make_step(i));
     for (const ValueId output : ir_.outputs) result_.outputs.push_back(place_of(output));
     result_.arena_bytes = arena_.size();
@@ -74,8 +83,7 @@ class Scheduler {
     if (node.kind == Node::Kind::native) {
       step.kernel =
           node.native->build({*node.op, node.attrs, ir_.views(node.inputs)}, ir_.specs(node.outputs), threads_);
-      step.packed_offset =
-          std::exchange(result_.packed_bytes, result_.packed_bytes + kernels::aligned(step.kernel.packed_bytes));
+      step.first_packing = std::exchange(result_.packing_count, result_.packing_count + step.kernel.packings.size());
     }
     for (std::size_t i = 0; i < node.outputs.size(); ++i) step.outputs.push_back(place_output(index, i, step));
     step.scratch_offset = arena_.allocate(step.kernel.scratch_bytes);
@@ -135,7 +143,7 @@ class Scheduler {
 
 }  // namespace
 
-void Step::run_kernel(std::byte* const* slots, const std::byte* packed) const {
+void Step::run_kernel(std::byte* const* slots, const std::byte* const* packed) const {
   // Not a SmallVector, whose clearing is a good part of a small step.
   std::array<void*, 32> few;
   std::vector<void*> many(inputs.size() + outputs.size() > few.size() ? inputs.size() + outputs.size() : 0);
@@ -143,7 +151,7 @@ void Step::run_kernel(std::byte* const* slots, const std::byte* packed) const {
   const auto address = [&](const Place& place) { return slots[place.slot] + place.offset; };
   void** const out = std::ranges::transform(inputs, addresses, address).out;
   std::ranges::transform(outputs, out, address);
-  kernel.run({addresses, out, slots[kArenaSlot] + scratch_offset, packed + packed_offset});
+  kernel.run({addresses, out, slots[kArenaSlot] + scratch_offset, packed + first_packing});
 }
 
 Schedule make_schedule(const Ir& ir, int threads) { return Scheduler(ir, threads).schedule(); }

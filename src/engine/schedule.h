@@ -27,11 +27,11 @@ struct Step {
   std::vector<Place> inputs;
   std::vector<Place> outputs;
   std::size_t scratch_offset = 0;  // In the arena.
-  std::size_t packed_offset = 0;
+  std::size_t first_packing = 0;   // Among all of the schedule's.
   std::vector<Allocation> allocations;
   std::vector<int> released_slots;
 
-  void run_kernel(std::byte* const* slots, const std::byte* packed) const;
+  void run_kernel(std::byte* const* slots, const std::byte* const* packed) const;
 };
 
 /// How to run an IR: one step for each of its nodes.
@@ -39,11 +39,17 @@ struct Schedule {
   std::vector<Step> steps;
   std::vector<int> input_slots;
   std::vector<int> variable_slots;
+  std::vector<Step> prologue;                     // With no kernels.
   std::vector<std::pair<int, Buffer>> constants;  // With their slots.
   std::vector<Place> outputs;
   int slot_count = 1;
   std::size_t arena_bytes = 0;
-  std::size_t packed_bytes = 0;
+  std::size_t packing_count = 0;
+
+  /// The position of the input that is at `place`, or the number of inputs if it is something else.
+  std::size_t input_at(const Place& place) const {
+    return std::ranges::find(input_slots, place.slot) - input_slots.begin();
+  }
 };
 
 /// Builds the kernels, and lays the intermediate values out in one arena by their lifetimes.

@@ -8,6 +8,8 @@ namespace tfcpp::engine {
 struct Position {
   std::size_t op = 0;
   std::vector<ValueId> live;
+  /// After the start, the value of each that is a shape or the like which an earlier segment folded.
+  std::vector<Tensor> known{};
 };
 
 /// As much of a program as can be planned at once.

@@ -21,7 +21,7 @@ struct Total {
 /// The body, planned for one number of rows.
 struct Tile {
   Schedule schedule;
-  std::size_t packed_offset;
+  std::size_t first_packing;
 };
 
 /// Each thread is a lane, which takes consecutive tiles. Its scratch memory holds the body's arena, then its running
@@ -45,7 +45,7 @@ struct TiledKernel {
   }
 
   void run_tile(const Frame& frame, int lane, std::int64_t row, bool first_in_lane) const {
-    const auto& [schedule, packed_offset] = row + tile_rows <= rows ? tiles.front() : tiles.back();
+    const auto& [schedule, first_packing] = row + tile_rows <= rows ? tiles.front() : tiles.back();
     std::byte* arena = frame.scratch + lane * lane_bytes();
     std::byte* shares = arena + arena_bytes + totals_bytes;
     SmallVector<std::byte*, 128> slots(schedule.slot_count, nullptr);
@@ -59,7 +59,7 @@ struct TiledKernel {
       slots[schedule.outputs[total.output].slot] =
           first_in_lane ? running_total(frame, lane, total) : shares + total.offset;
     }
-    for (const Step& step : schedule.steps) step.run_kernel(slots.data(), frame.packed + packed_offset);
+    for (const Step& step : schedule.steps) step.run_kernel(slots.data(), frame.packed + first_packing);
     if (first_in_lane) return;
     for (const Total& total : totals) {
       std::byte* sum = running_total(frame, lane, total);
@@ -113,17 +113,13 @@ kernels::Kernel TiledOp::build(const OpView& /*view*/, const Specs& outputs, int
   for (const std::int64_t count : {tile_rows_, rows_ % tile_rows_}) {
     if (count == 0) continue;
     const Schedule& schedule =
-        tiled.tiles.emplace_back(make_schedule(body_for(count), 1), kernel.packed_bytes).schedule;
+        tiled.tiles.emplace_back(make_schedule(body_for(count), 1), kernel.packings.size()).schedule;
     // What the body packs are whole inputs, which are packed once for all tiles.
     for (const Step& step : schedule.steps) {
-      for (const auto& [input, offset, pack] : step.kernel.packings) {
-        const auto outer_input =
-            std::ranges::find(schedule.input_slots, step.inputs[input].slot) - schedule.input_slots.begin();
-        kernel.packings.push_back(
-            {static_cast<std::size_t>(outer_input), kernel.packed_bytes + step.packed_offset + offset, pack});
-      }
+      for (const kernels::Packing& packing : step.kernel.packings)
+        kernel.packings.emplace_back(packing).input = schedule.input_at(step.inputs[packing.input]);
     }
-    kernel.packed_bytes += schedule.packed_bytes;
+
     tiled.arena_bytes = std::max(tiled.arena_bytes, schedule.arena_bytes);
   }
 

@@ -1,202 +1,162 @@
+// A convolution is a matrix product whose left factor is read straight from the images.
 #include "kernels/convolution.h"
 
-#include <cmath>
-#include <oneapi/dnnl/dnnl.hpp>
-#include <oneapi/dnnl/dnnl_threadpool.hpp>
-
-#include "core/immortal.h"
-#include "kernels/onednn.h"
-#include "kernels/reduce_loops.h"
+#include "kernels/cpu.h"
+#include "kernels/multiplier.h"
+#include "kernels/thread_pool.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::kernels {
 namespace {
 
-using Layout = dnnl::memory::desc;
-using Tag = dnnl::memory::format_tag;
-
-const dnnl::engine& cpu() {
-  static const Immortal<dnnl::engine> engine(dnnl::engine::kind::cpu, 0);
-  return *engine;
-}
-
-struct Argument {
-  int role;
-  const Layout& layout;
-  const void* data;
-};
-
-/// A oneDNN primitive on a fixed number of threads, with its scratch memory supplied by the caller.
-class Primitive {
+/// The images with their padding written out, and stacked into one tall image.
+class PaddedImages {
  public:
-  /// `describe` makes a primitive descriptor from the attributes that it is given.
-  template <class Describe>
-  Primitive(int threads, Describe describe) : threads_(threads) {
-    dnnl_threadpool_interop_set_max_concurrency(threads);
-    dnnl::primitive_attr attributes;
-    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-    try {
-      const dnnl::primitive_desc description = describe(attributes);
-      primitive_ = dnnl::primitive(description.get());
-      scratch_ = description.scratchpad_desc();
-      filter_ = description.weights_desc(0).is_zero() ? description.diff_weights_desc(0) : description.weights_desc(0);
-    } catch (const dnnl::error& error) {
-      throw InternalError("oneDNN could not prepare a convolution: ", error.what());
+  explicit PaddedImages(const Window& window)
+      : window_(window), height_(window.height.padded()), line_size_(window.width.padded() * window.channels) {}
+
+  RowLayout layout() const {
+    return {.row_stride = window_.width.stride * window_.channels,
+            .rows_per_line = window_.width.output,
+            .line_stride = window_.height.stride * line_size_,
+            .lines_per_image = window_.height.output,
+            .image_stride = height_ * line_size_};
+  }
+
+  /// The first `channels` channels under each tap, with neighbours joined.
+  std::vector<Run> runs(std::int64_t channels) const {
+    std::vector<Run> runs;
+    for (std::int64_t y = 0; y < window_.height.size; ++y) {
+      for (std::int64_t x = 0; x < window_.width.size; ++x) {
+        const std::int64_t offset =
+            y * window_.height.dilation * line_size_ + x * window_.width.dilation * window_.channels;
+        if (!runs.empty() && runs.back().offset + runs.back().length == offset)
+          runs.back().length += channels;
+        else
+          runs.push_back({offset, channels});
+      }
+    }
+    return runs;
+  }
+
+  std::int64_t line_size() const { return line_size_; }
+
+  /// The lines that these output pixels read.
+  Band lines_for(Band pixels) const {
+    const auto top = [&](std::int64_t pixel) {
+      const std::int64_t line = pixel / window_.width.output;
+      return line / window_.height.output * height_ + line % window_.height.output * window_.height.stride;
+    };
+    return {top(pixels.begin), top(pixels.end - 1) + window_.height.span()};
+  }
+
+  void write(const float* images, Band lines, float* out) const {
+    const std::int64_t before = window_.width.pad_before * window_.channels;
+    const std::int64_t inside = window_.width.input * window_.channels;
+    for (std::int64_t line = lines.begin; line < lines.end; ++line, out += line_size_) {
+      const std::int64_t y = line % height_ - window_.height.pad_before;
+      float* rest = out;
+      if (y >= 0 && y < window_.height.input) {
+        rest = std::copy_n(images + (line / height_ * window_.height.input + y) * inside, inside,
+                           std::fill_n(out, before, 0.F));
+      }
+      std::fill(rest, out + line_size_, 0.F);
     }
   }
 
-  std::size_t scratch_bytes() const { return aligned(scratch_.get_size()); }
-  /// The layout in which it wants the filter.
-  const Layout& filter() const { return filter_; }
-
-  void run(std::initializer_list<Argument> arguments, std::byte* scratch) const {
-    std::unordered_map<int, dnnl::memory> memories;
-    for (const auto& [role, layout, data] : arguments)
-      memories.emplace(role, dnnl::memory(layout, cpu(), const_cast<void*>(data)));
-    memories.emplace(DNNL_ARG_SCRATCHPAD, dnnl::memory(scratch_, cpu(), scratch));
-    OneDnnThreads pool(threads_);
-    primitive_.execute(dnnl::threadpool_interop::make_stream(cpu(), &pool), memories);
-  }
-
  private:
-  int threads_;
-  dnnl::primitive primitive_;
-  Layout scratch_;
-  Layout filter_;
+  Window window_;
+  std::int64_t height_;
+  std::int64_t line_size_;
 };
 
-/// Copies a filter from one layout to another.
-class Relayout {
+class DirectConvolution {
  public:
-  Relayout(const Layout& from, const Layout& to) : from_(from), to_(to) {
-    dnnl_threadpool_interop_set_max_concurrency(1);
-    reorder_ = dnnl::reorder(dnnl::reorder::primitive_desc(cpu(), from, cpu(), to));
+  DirectConvolution(const Window& window, std::int64_t filters, std::int64_t groups, const ProductOptions& options)
+      : images_(window),
+        padded_(window.is_padded()),
+        filters_(filters),
+        groups_(groups),
+        group_channels_(window.channels / groups),
+        options_(options),
+        multiplier_(images_.layout(), images_.runs(group_channels_), filters / groups),
+        shares_(multiplier_.divide(window.batch * window.output_pixels(),
+                                   window.batch * window.input_pixels() * group_channels_, options.threads)) {
+    // Padding is written for a few lines at a time, so that they are still in the cache when they are read.
+    constexpr std::int64_t kFewestPixels = 480;
+    const std::int64_t line_bytes = images_.line_size() * window.height.stride * std::int64_t{sizeof(float)};
+    const auto lines = static_cast<std::int64_t>(private_cache_bytes() / 8) / line_bytes;
+    chunk_pixels_ = std::max(lines, ceil_div(kFewestPixels, window.width.output)) * window.width.output;
+    if (!padded_ && groups == 1) chunk_pixels_ = INT32_MAX;
+    for (const Share& share : shares_) {
+      for_each_chunk(share, [&](Band pixels) {
+        const std::int64_t size = padded_ ? images_.lines_for(pixels).size() * images_.line_size() : 0;
+        scratch_bytes_ = std::max(scratch_bytes_, aligned(size * sizeof(float)));
+      });
+    }
   }
 
-  void operator()(const void* in, void* out) const {
-    dnnl::memory source(from_, cpu(), const_cast<void*>(in));
-    dnnl::memory target(to_, cpu(), out);
-    OneDnnThreads pool(1);
-    reorder_.execute(dnnl::threadpool_interop::make_stream(cpu(), &pool), source, target);
+  Kernel kernel() const {
+    const auto pack = [*this](const void* filter, std::byte* packed) {
+      for (std::int64_t group = 0; group < groups_; ++group) {
+        multiplier_.pack({static_cast<const float*>(filter) + group * (filters_ / groups_), filters_, 1},
+                         reinterpret_cast<float*>(packed) + group * multiplier_.packed_size(), options_.threads);
+      }
+    };
+    return {.run =
+                [*this](const Frame& frame) {
+                  parallel_ranges(std::ssize(shares_), static_cast<int>(shares_.size()),
+                                  [&](std::int64_t share, std::int64_t, int) { run(frame, share); });
+                },
+            .scratch_bytes = shares_.size() * scratch_bytes_,
+            .packings = {{1, groups_ * multiplier_.packed_size() * sizeof(float),
+                          detail::concat("filter ", multiplier_.depth(), ' ', filters_, ' ', groups_), pack}},
+            .overwrites = multiplier_.writes_once() ? options_.epilogue.overwrites() : std::vector<Overwrite>()};
   }
 
  private:
-  Layout from_;
-  Layout to_;
-  dnnl::reorder reorder_;
+  template <class Body>
+  void for_each_chunk(const Share& share, Body body) const {
+    const std::int64_t pixels = ceil_div(share.rows.size(), ceil_div(share.rows.size(), chunk_pixels_));
+    for (std::int64_t first = share.rows.begin; first < share.rows.end; first += pixels)
+      body(Band{first, std::min(first + pixels, share.rows.end)});
+  }
+
+  void run(const Frame& frame, std::int64_t share) const {
+    auto* scratch = reinterpret_cast<float*>(frame.scratch + share * scratch_bytes_);
+    for_each_chunk(shares_[share], [&](Band pixels) {
+      const Band lines = padded_ ? images_.lines_for(pixels) : Band{0, 0};
+      images_.write(frame.in<float>(0), lines, scratch);
+      for (std::int64_t group = 0; group < groups_; ++group) {
+        const std::int64_t filter = group * (filters_ / groups_);
+        multiplier_.run({.left = padded_ ? scratch : frame.in<float>(0),
+                         .left_offset = group * group_channels_ - lines.begin * images_.line_size(),
+                         .packed = reinterpret_cast<const float*>(frame.packed[0]) + group * multiplier_.packed_size(),
+                         .out = frame.out<float>() + filter,
+                         .out_stride = filters_,
+                         .finish = options_.epilogue.in(frame).from(filter, filter)},
+                        {pixels, shares_[share].panels}, nullptr);
+      }
+    });
+  }
+
+  PaddedImages images_;
+  bool padded_;
+  std::int64_t filters_;
+  std::int64_t groups_;
+  std::int64_t group_channels_;
+  ProductOptions options_;
+  Multiplier multiplier_;
+  std::vector<Share> shares_;
+  std::int64_t chunk_pixels_;
+  std::size_t scratch_bytes_ = 0;  // Of one share.
 };
-
-/// A convolution in oneDNN's terms.
-struct Problem {
-  Problem(const Window& w, std::int64_t filters, int most_threads)
-      : images({w.batch, w.channels, w.height.input, w.width.input}, kFloat, Tag::nhwc),
-        output({w.batch, filters, w.height.output, w.width.output}, kFloat, Tag::nhwc),
-        filter({filters, w.channels, w.height.size, w.width.size}, kFloat, Tag::hwio),
-        any_filter(filter.get_dims(), kFloat, Tag::any),
-        strides{w.height.stride, w.width.stride},
-        gaps{w.height.dilation - 1, w.width.dilation - 1},
-        before{w.height.pad_before, w.width.pad_before},
-        after{w.height.pad_after(), w.width.pad_after()},
-        taps(w.height.size * w.width.size * w.channels),
-        pixels(w.batch * w.output_pixels()),
-        threads(threads_to_multiply(static_cast<double>(taps * filters) * static_cast<double>(pixels), most_threads)) {}
-
-  dnnl::convolution_forward::primitive_desc forward(const dnnl::primitive_attr& attributes) const {
-    return {
-        cpu(),     dnnl::prop_kind::forward_training, kDirect, images, any_filter, output, strides, gaps, before, after,
-        attributes};
-  }
-
-  template <class Backward>
-  Primitive backward() const {
-    return {threads, [&](const dnnl::primitive_attr& attributes) {
-              return typename Backward::primitive_desc(cpu(), kDirect, images, any_filter, output, strides, gaps,
-                                                       before, after, forward(attributes), attributes);
-            }};
-  }
-
-  static constexpr auto kFloat = dnnl::memory::data_type::f32;
-  static constexpr auto kDirect = dnnl::algorithm::convolution_direct;
-  Layout images, output, filter, any_filter;
-  dnnl::memory::dims strides, gaps, before, after;
-  std::int64_t taps, pixels;
-  int threads;
-};
-
-/// True if a value is not finite, and sometimes if they are only huge.
-bool may_be_non_finite(const float* values, std::int64_t count) {
-  float sum = 0;
-  find_reduce_loop(Reduction::sum, float32)(values, 1, count, 1, &sum);
-  return !std::isfinite(sum);
-}
-
-/// TensorFlow multiplies by the zeros of the padding, which oneDNN skips. So a value that is not finite in one column
-/// of `factor` must leave nothing finite in that column of `product`.
-void spread_non_finite(const float* factor, std::int64_t factor_rows, float* product, std::int64_t product_rows,
-                       std::int64_t columns) {
-  std::vector<bool> tainted(columns);
-  for (std::int64_t i = 0; i < factor_rows * columns; ++i) {
-    if (!std::isfinite(factor[i])) tainted[i % columns] = true;
-  }
-  for (std::int64_t i = 0; i < product_rows * columns; ++i) {
-    if (tainted[i % columns] && std::isfinite(product[i])) product[i] = NAN;
-  }
-}
 
 }  // namespace
 
-Kernel convolution(const Window& window, std::int64_t filters, int threads) {
-  const Problem problem(window, filters, threads);
-  const Primitive primitive(problem.threads, [&](const auto& attributes) { return problem.forward(attributes); });
-  // The packed filter is followed by a byte that says whether it needs `spread_non_finite`.
-  const std::size_t flag = primitive.filter().get_size();
-  const auto pack = [=, relayout = Relayout(problem.filter, primitive.filter())](const void* filter,
-                                                                                 std::byte* packed) {
-    relayout(filter, packed);
-    packed[flag] =
-        std::byte{window.is_padded() && may_be_non_finite(static_cast<const float*>(filter), problem.taps * filters)};
-  };
-  const auto run = [=](const Frame& frame) {
-    primitive.run({{DNNL_ARG_SRC, problem.images, frame.inputs[0]},
-                   {DNNL_ARG_WEIGHTS, primitive.filter(), frame.packed},
-                   {DNNL_ARG_DST, problem.output, frame.outputs[0]}},
-                  frame.scratch);
-    if (frame.packed[flag] != std::byte{})
-      spread_non_finite(frame.in<float>(1), problem.taps, frame.out<float>(), problem.pixels, filters);
-  };
-  return {.run = run, .scratch_bytes = primitive.scratch_bytes(), .packed_bytes = flag + 1, .packings = {{1, 0, pack}}};
-}
-
-Kernel convolution_input_gradient(const Window& window, std::int64_t filters, int threads) {
-  const Problem problem(window, filters, threads);
-  const Primitive primitive = problem.backward<dnnl::convolution_backward_data>();
-  const auto run = [=](const Frame& frame) {
-    primitive.run({{DNNL_ARG_DIFF_DST, problem.output, frame.inputs[2]},
-                   {DNNL_ARG_WEIGHTS, primitive.filter(), frame.packed},
-                   {DNNL_ARG_DIFF_SRC, problem.images, frame.outputs[0]}},
-                  frame.scratch);
-  };
-  return {.run = run,
-          .scratch_bytes = primitive.scratch_bytes(),
-          .packed_bytes = primitive.filter().get_size(),
-          .packings = {{1, 0, Relayout(problem.filter, primitive.filter())}}};
-}
-
-Kernel convolution_filter_gradient(const Window& window, std::int64_t filters, int threads) {
-  const Problem problem(window, filters, threads);
-  const Primitive primitive = problem.backward<dnnl::convolution_backward_weights>();
-  const auto run = [=, relayout = Relayout(primitive.filter(), problem.filter)](const Frame& frame) {
-    std::byte* blocked = frame.scratch + primitive.scratch_bytes();
-    primitive.run({{DNNL_ARG_SRC, problem.images, frame.inputs[0]},
-                   {DNNL_ARG_DIFF_DST, problem.output, frame.inputs[2]},
-                   {DNNL_ARG_DIFF_WEIGHTS, primitive.filter(), blocked}},
-                  frame.scratch);
-    relayout(blocked, frame.outputs[0]);
-    if (window.is_padded() && may_be_non_finite(frame.out<float>(), problem.taps * filters)) {
-      spread_non_finite(frame.in<float>(2), problem.pixels, frame.out<float>(), problem.taps, filters);
-    }
-  };
-  return {.run = run, .scratch_bytes = primitive.scratch_bytes() + primitive.filter().get_size()};
+Kernel convolution(const Window& window, std::int64_t filters, std::int64_t groups, const ProductOptions& options) {
+  if (groups > 1 && groups == window.channels && groups == filters) return depthwise_convolution(window, options);
+  return DirectConvolution(window, filters, groups, options).kernel();
 }
 
 }  // namespace tfcpp::kernels

@@ -41,6 +41,50 @@ Kernel concatenate(std::int64_t rows, std::vector<std::size_t> row_bytes, int th
   }};
 }
 
+Kernel split(std::size_t input, std::int64_t rows, std::vector<std::size_t> row_bytes, int threads) {
+  const std::size_t total = std::reduce(row_bytes.begin(), row_bytes.end());
+  return {.run = [input, rows, total, row_bytes = std::move(row_bytes),
+                  parts = threads_to_copy(rows * total, threads)](const Frame& frame) {
+    parallel_ranges(rows, parts, [&](std::int64_t begin, std::int64_t end, int) {
+      const auto* in = frame.in<std::byte>(input) + begin * total;
+      for (std::int64_t row = begin; row < end; ++row) {
+        for (std::size_t i = 0; i < row_bytes.size(); in += row_bytes[i++])
+          std::copy_n(in, row_bytes[i], frame.out<std::byte>(i) + row * row_bytes[i]);
+      }
+    });
+  }};
+}
+
+Kernel pad(const TensorSpec& from, const Dims& before, const Shape& to, bool has_value, int threads) {
+  // A line is the last padded axis and all after it.
+  int axis = to.rank() - 1;
+  while (axis > 0 && to[axis] == from.shape[axis]) --axis;
+  const Dims strides = dense_strides(from.shape);
+  const std::size_t size = size_of(from.dtype);
+  const std::int64_t length = to[axis] * strides[axis];
+  return {.run = [=, parts = threads_to_copy(to.num_elements() * size, threads)](const Frame& frame) {
+    constexpr std::array<std::uint64_t, 2> kZero{};
+    const void* value = has_value ? frame.inputs[2] : kZero.data();
+    parallel_ranges(to.num_elements() / length, parts, [&](std::int64_t begin, std::int64_t end, int) {
+      for (std::int64_t line = begin; line < end; ++line) {
+        std::int64_t source = 0;
+        bool inside = true;
+        for (std::int64_t outer = axis, rest = line; outer-- > 0; rest /= to[outer]) {
+          const std::int64_t at = rest % to[outer] - before[outer];
+          inside = inside && at >= 0 && at < from.shape[outer];
+          source += at * strides[outer];
+        }
+        std::byte* out = frame.out<std::byte>() + line * length * size;
+        const std::int64_t first = before[axis] * strides[axis];
+        const std::int64_t count = inside ? from.shape[axis] * strides[axis] : 0;
+        repeat(value, size, first, out);
+        if (inside) std::memcpy(out + first * size, frame.in<std::byte>(0) + source * size, count * size);
+        repeat(value, size, length - first - count, out + (first + count) * size);
+      }
+    });
+  }};
+}
+
 Kernel gather(const GatherShape& shape, int threads) {
   const std::int64_t slices = shape.outer * shape.indices;
   return {.run = [shape, slices, parts = threads_to_copy(slices * shape.slice_bytes, threads)](const Frame& frame) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "tfcpp/core/buffer.h"
@@ -15,7 +16,7 @@ struct Frame {
   const void* const* inputs;
   void* const* outputs;
   std::byte* scratch;
-  const std::byte* packed;
+  const std::byte* const* packed;  // One for each of the kernel's packings.
 
   template <class T>
   const T* in(std::size_t index) const {
@@ -30,7 +31,9 @@ struct Frame {
 /// An input that a kernel wants in a layout of its own. It is packed again only when its value changes.
 struct Packing {
   std::size_t input;
-  std::size_t offset;  // In the frame's packed memory.
+  std::size_t bytes;
+  /// Two packings of one value with equal layouts share their memory. Empty if it is never worth sharing.
+  std::string layout;
   std::function<void(const void* input, std::byte* packed)> pack;
 };
 
@@ -44,9 +47,17 @@ struct Overwrite {
 struct Kernel {
   std::function<void(const Frame&)> run{};
   std::size_t scratch_bytes = 0;
-  std::size_t packed_bytes = 0;
+
   std::vector<Packing> packings{};
   std::vector<Overwrite> overwrites{};
+};
+
+/// Part of one dimension.
+struct Band {
+  std::int64_t begin;
+  std::int64_t end;
+
+  std::int64_t size() const { return end - begin; }
 };
 
 template <class T>

@@ -103,6 +103,9 @@ void add_arithmetic(Table& t) {
   add_vector<1>(t, "Exp", kFloat, [](auto d, auto x) HWY_ATTR { return exponential(d, x); });
   add_vector<1>(t, "Log", kFloat, [](auto d, auto x) HWY_ATTR { return logarithm(d, x); });
 
+  add_vector<1>(t, "Erf", kFloat, [](auto d, auto x) HWY_ATTR { return error_function(d, x); });
+  add_vector<1>(t, "Erfc", kFloat, [](auto d, auto x) HWY_ATTR { return complementary_error_function(d, x); });
+
   const auto power = [](auto a, auto b) HWY_ATTR { return std::pow(a, b); };
   t.push_back({"Pow", float32, float32, scalar_loop<float, decltype(power), float, float>});
   t.push_back({"Pow", float64, float64, scalar_loop<double, decltype(power), double, double>});
@@ -116,6 +119,8 @@ void add_activations(Table& t) {
     return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(d, x)); });
   add_vector<1>(t, "Sigmoid", kFloat, [](auto d, auto x) HWY_ATTR {
     return hn::Div(hn::Set(d, 1), hn::Add(hn::Set(d, 1), exponential(d, hn::Neg(x)))); });
+  add_vector<1>(t, "Elu", kFloat, [](auto d, auto x) HWY_ATTR {
+    return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Sub(exponential(d, x), hn::Set(d, 1)), x); });
   // Products and not selections, so that an infinite gradient gives NaN where TensorFlow's does.
   add_vector<2>(t, "ReluGrad", kReals, [](auto d, auto g, auto x) HWY_ATTR {
     return hn::Mul(g, one_where(d, hn::Gt(x, hn::Zero(d)))); });

@@ -1,76 +1,68 @@
 #include "kernels/matmul.h"
 
-#include <oneapi/dnnl/dnnl_threadpool.h>
+#include <numeric>
 
-#include "kernels/loops.h"
-#include "kernels/onednn.h"
-#include "kernels/small_matmul.h"
+#include "kernels/multiplier.h"
+#include "kernels/thread_pool.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::kernels {
-namespace {
 
-/// Part of one dimension.
-struct Band {
-  std::int64_t begin;
-  std::int64_t end;
-};
-
-/// Multiplies part of the factors on the calling thread, into the same part of `out`. oneDNN's sgemm is as fast as its
-/// matmul primitive on plain layouts, and compiles no code for each new shape.
-void multiply(const MatMulShape& shape, const Frame& frame, Band rows, Band depth, Band columns, float* out) {
-  const bool a_flipped = shape.transpose_a;
-  const bool b_flipped = shape.transpose_b;
-  const std::int64_t a_stride = a_flipped ? shape.rows : shape.depth;
-  const std::int64_t b_stride = b_flipped ? shape.depth : shape.columns;
-  const float* a =
-      frame.in<float>(0) + (a_flipped ? depth.begin * a_stride + rows.begin : rows.begin * a_stride + depth.begin);
-  const float* b = frame.in<float>(1) +
-                   (b_flipped ? columns.begin * b_stride + depth.begin : depth.begin * b_stride + columns.begin);
-  OneDnnThreads one_thread(1);
-  const dnnl_status_t status =
-      dnnl_threadpool_interop_sgemm(a_flipped ? 'T' : 'N', b_flipped ? 'T' : 'N', rows.end - rows.begin,
-                                    columns.end - columns.begin, depth.end - depth.begin, 1, a, a_stride, b, b_stride,
-                                    0, out + rows.begin * shape.columns + columns.begin, shape.columns, &one_thread);
-  if (status != dnnl_success) throw InternalError("MatMul: oneDNN failed with status ", static_cast<int>(status));
+std::int64_t MatMulShape::count() const {
+  return std::reduce(batch.begin(), batch.end(), std::int64_t{1}, std::multiplies());
 }
 
-/// Each thread makes a whole result from its own share of both factors, and then the results are added.
-Kernel split_by_depth(const MatMulShape& shape, int parts) {
-  const std::int64_t count = shape.rows * shape.columns;
-  const auto run = [=, add = find_loop("AddV2", float32, float32)](const Frame& frame) {
-    const auto result_of = [&](int part) {
-      return part == 0 ? frame.out<float>() : reinterpret_cast<float*>(frame.scratch) + (part - 1) * count;
-    };
-    parallel_ranges(shape.depth, parts, [&](std::int64_t begin, std::int64_t end, int part) {
-      multiply(shape, frame, {0, shape.rows}, {begin, end}, {0, shape.columns}, result_of(part));
-    });
-    parallel_ranges(count, threads_for(count * parts, parts), [&](std::int64_t begin, std::int64_t end, int) {
-      for (int part = 1; part < parts; ++part)
-        add(result_of(0) + begin, result_of(0) + begin, result_of(part) + begin, nullptr, end - begin);
+std::int64_t MatMulShape::offset(const Matrices& matrices, std::int64_t index) const {
+  std::int64_t offset = 0;
+  for (std::size_t axis = batch.size(); axis-- > 0; index /= batch[axis])
+    offset += index % batch[axis] * matrices.batch_strides[axis];
+  return offset;
+}
+
+Kernel matmul(const MatMulShape& shape, const ProductOptions& options) {
+  const Multiplier multiplier(shape.left.row_stride, shape.left.column_stride, shape.depth, shape.columns);
+  const std::size_t right_input = shape.swapped ? 0 : 1;
+  const auto right_at = [rows = shape.right.row_stride, columns = shape.right.column_stride](const void* data) {
+    return Matrix{static_cast<const float*>(data), rows, columns};
+  };
+  const bool packs = options.steady_weights && !shape.swapped &&
+                     std::ranges::count(shape.right.batch_strides, 0) == std::ssize(shape.batch);
+
+  // Threads take whole matrices if there are enough, and otherwise shares of each.
+  const std::int64_t count = shape.count();
+  const int threads = options.threads;
+  const bool whole = count % threads == 0 || count >= 4L * threads;
+  const std::vector<Share> shares = multiplier.divide(shape.rows, shape.rows * shape.depth, whole ? 1 : threads);
+  const double products = static_cast<double>(count * shape.rows) * static_cast<double>(shape.depth * shape.columns);
+  const int parts = std::max(static_cast<int>(shares.size()), count > 1 ? threads_to_multiply(products, threads) : 1);
+
+  const std::size_t scratch_bytes = packs ? 0 : multiplier.scratch_bytes(right_at(nullptr), shape.rows);
+  Kernel kernel{.scratch_bytes = parts * scratch_bytes};
+  if (multiplier.writes_once()) kernel.overwrites = options.epilogue.overwrites();
+  if (packs) {
+    kernel.packings.push_back({right_input, multiplier.packed_size() * sizeof(float),
+                               detail::concat("panels ", shape.depth, ' ', shape.columns, ' ', shape.right.row_stride,
+                                              ' ', shape.right.column_stride),
+                               [=](const void* right, std::byte* packed) {
+                                 multiplier.pack(right_at(right), reinterpret_cast<float*>(packed), threads);
+                               }});
+  }
+  kernel.run = [=, epilogue = options.epilogue](const Frame& frame) {
+    parallel_ranges(count * std::ssize(shares), parts, [&](std::int64_t begin, std::int64_t end, int part) {
+      for (std::int64_t task = begin; task < end; ++task) {
+        const std::int64_t index = task / std::ssize(shares);
+        const std::int64_t out = shape.offset(shape.out, index);
+        multiplier.run({.left = frame.in<float>(1 - right_input) + shape.offset(shape.left, index),
+                        .packed = packs ? reinterpret_cast<const float*>(frame.packed[0]) : nullptr,
+                        .right = right_at(frame.in<float>(right_input) + shape.offset(shape.right, index)),
+                        .out = frame.out<float>() + out,
+                        .out_stride = shape.out.row_stride,
+                        .finish = epilogue.in(frame).from(0, out)},
+                       shares[task % shares.size()], frame.scratch + part * scratch_bytes);
+      }
     });
   };
-  return {.run = run, .scratch_bytes = (parts - 1) * count * sizeof(float)};
-}
-
-}  // namespace
-
-// Threads divide the longest dimension, which leaves the least data to pass between their caches.
-Kernel matmul(const MatMulShape& shape, int threads) {
-  if (is_small(shape)) return small_matmul(shape);
-  const int parts =
-      threads_to_multiply(static_cast<double>(shape.rows * shape.depth) * static_cast<double>(shape.columns), threads);
-  if (parts > 1 && shape.depth > parts * std::max(shape.rows, shape.columns)) return split_by_depth(shape, parts);
-  return {.run = [shape, parts](const Frame& frame) {
-    const bool by_rows = shape.rows >= shape.columns;
-    const std::int64_t length = by_rows ? shape.rows : shape.columns;
-    const std::int64_t unit = by_rows ? 1 : Buffer::alignment / sizeof(float);
-    parallel_ranges(ceil_div(length, unit), parts, [&](std::int64_t begin, std::int64_t end, int) {
-      const Band band{begin * unit, std::min(end * unit, length)};
-      multiply(shape, frame, by_rows ? band : Band{0, shape.rows}, {0, shape.depth},
-               by_rows ? Band{0, shape.columns} : band, frame.out<float>());
-    });
-  }};
+  return kernel;
 }
 
 }  // namespace tfcpp::kernels

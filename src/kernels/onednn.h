@@ -23,10 +23,4 @@ class OneDnnThreads : public dnnl::threadpool_interop::threadpool_iface {
   int threads_;
 };
 
-/// How many threads are worth using for this many multiplications.
-inline int threads_to_multiply(double products, int threads) {
-  constexpr double kProductsPerWork = 8;
-  return threads_for(static_cast<std::int64_t>(std::min(products / kProductsPerWork, 1e15)), threads);
-}
-
 }  // namespace tfcpp::kernels

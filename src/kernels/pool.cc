@@ -35,20 +35,35 @@ struct Patch {
   std::int64_t column_stride, row_stride, first, rows, columns;
 };
 
-/// As in TensorFlow, NaN is passed over, and the result is never below the lowest finite number.
-void pool_row(const Window& geometry, const float* image, std::int64_t y, float* out) {
+/// Calls `pool(patch, load)` for each vector of each pixel of one line of the result.
+template <class Pool>
+HWY_INLINE void pool_line(const Window& geometry, const float* image, std::int64_t y, float* out, Pool pool) {
   const Window window = geometry;  // A local copy stays in registers across the stores.
   for (std::int64_t x = 0; x < window.width.output; ++x, out += window.channels) {
     const Patch patch(window, y, x);
     for_each_vector(D(), window.channels, [&](std::size_t c, auto access) HWY_ATTR {
-      auto best = hn::Set(D(), std::numeric_limits<float>::lowest());
-      patch.for_each([&](std::int64_t at) HWY_ATTR {
-        const auto value = access.load(image + at + c);
-        best = hn::IfThenElse(hn::Gt(value, best), value, best);
-      });
-      access.store(best, out + c);
+      access.store(pool(patch, [&](std::int64_t at) HWY_ATTR { return access.load(image + at + c); }), out + c);
     });
   }
+}
+
+/// As in TensorFlow, NaN is passed over, and the result is never below the lowest finite number.
+void max_pool_line(const Window& window, const float* image, std::int64_t y, float* out) {
+  pool_line(window, image, y, out, [](const Patch& patch, auto load) HWY_ATTR {
+    auto best = hn::Set(D(), std::numeric_limits<float>::lowest());
+    // x86's maximum gives its second operand if the first is NaN.
+    patch.for_each([&](std::int64_t at) HWY_ATTR { best = hn::Max(load(at), best); });
+    return best;
+  });
+}
+
+/// Padding does not count.
+void average_pool_line(const Window& window, const float* image, std::int64_t y, float* out) {
+  pool_line(window, image, y, out, [](const Patch& patch, auto load) HWY_ATTR {
+    auto sum = hn::Zero(D());
+    patch.for_each([&](std::int64_t at) HWY_ATTR { sum = hn::Add(sum, load(at)); });
+    return hn::Mul(sum, hn::Set(D(), 1 / static_cast<float>(patch.rows * patch.columns)));
+  });
 }
 
 void unpool_image(const Window& geometry, const float* image, const float* gradient, float* out) {
@@ -94,7 +109,8 @@ HWY_AFTER_NAMESPACE();
 namespace tfcpp::kernels {
 namespace {
 
-HWY_EXPORT(pool_row);
+HWY_EXPORT(max_pool_line);
+HWY_EXPORT(average_pool_line);
 HWY_EXPORT(unpool_image);
 
 int threads_to_pool(const Window& window, int threads) {
@@ -102,18 +118,25 @@ int threads_to_pool(const Window& window, int threads) {
                      threads);
 }
 
-}  // namespace
-
-Kernel max_pool(const Window& window, int threads) {
-  return {.run = [window, parts = threads_to_pool(window, threads)](const Frame& frame) {
+template <class PoolLine>
+Kernel pool(const Window& window, int threads, PoolLine pool_line) {
+  return {.run = [=, parts = threads_to_pool(window, threads)](const Frame& frame) {
     parallel_ranges(window.batch * window.height.output, parts, [&](std::int64_t begin, std::int64_t end, int) {
       for (std::int64_t row = begin; row < end; ++row) {
         const float* image = frame.in<float>(0) + row / window.height.output * window.input_pixels() * window.channels;
-        HWY_DYNAMIC_DISPATCH(pool_row)(window, image, row % window.height.output,
-                                       frame.out<float>() + row * window.width.output * window.channels);
+        pool_line(window, image, row % window.height.output,
+                  frame.out<float>() + row * window.width.output * window.channels);
       }
     });
   }};
+}
+
+}  // namespace
+
+Kernel max_pool(const Window& window, int threads) { return pool(window, threads, HWY_DYNAMIC_POINTER(max_pool_line)); }
+
+Kernel average_pool(const Window& window, int threads) {
+  return pool(window, threads, HWY_DYNAMIC_POINTER(average_pool_line));
 }
 
 Kernel max_pool_gradient(const Window& window, int threads) {

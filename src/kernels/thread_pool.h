@@ -16,6 +16,12 @@ inline int threads_for(std::int64_t work, int threads) {
   return static_cast<int>(std::clamp<std::int64_t>(work / kWorkPerThread, 1, threads));
 }
 
+/// How many threads are worth using for this many multiplications.
+inline int threads_to_multiply(double products, int threads) {
+  constexpr double kProductsPerWork = 8;
+  return threads_for(static_cast<std::int64_t>(std::min(products / kProductsPerWork, 1e15)), threads);
+}
+
 /// Cuts `count` items into `parts` runs and calls `body(begin, end, part)` for each. The cuts do not depend on which
 /// threads are free, so neither do results.
 template <class Body>

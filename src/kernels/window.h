@@ -18,6 +18,7 @@ struct Slide {
   std::int64_t pad_after() const {
     return std::max<std::int64_t>((output - 1) * stride + span() - input - pad_before, 0);
   }
+  std::int64_t padded() const { return pad_before + input + pad_after(); }
   /// The input positions that the window covers at output position `at`, without the padding.
   std::int64_t begin(std::int64_t at) const { return std::max<std::int64_t>(at * stride - pad_before, 0); }
   std::int64_t end(std::int64_t at) const { return std::min(at * stride - pad_before + span(), input); }

@@ -37,6 +37,91 @@ class Transpose final : public Rearrangement {
   std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
     return view.ints(1).value()[0] == 0 ? std::optional(RowSplit{{true, false}}) : std::nullopt;
   }
+
+  bool is_view(const OpView& view) const override {
+    const Dims order = view.ints(1).value();
+    return std::ranges::is_sorted(
+        std::views::filter(order, [&](std::int64_t axis) { return view.shape(0)[axis] > 1; }));
+  }
+};
+
+class Reverse final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const auto axes = view.shape(1).rank() == 1 ? view.ints(1) : std::nullopt;
+    if (!axes || view.shape(0).rank() < 1) return std::nullopt;
+    Dims seen(view.shape(0).rank(), 0);
+    for (const std::int64_t axis : *axes) {
+      if (seen[checked_axis(view, axis, view.shape(0).rank())]++ > 0) return std::nullopt;
+    }
+    return Specs{*view.inputs[0].spec};
+  }
+
+  Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
+    const Shape& shape = view.shape(0);
+    const Dims axes = view.ints(1).value();
+    Dims strides = kernels::dense_strides(shape);
+    std::int64_t offset = 0;
+    for (const std::int64_t axis : axes) {
+      std::int64_t& stride = strides[checked_axis(view, axis, shape.rank())];
+      offset += (shape[axis] - 1) * std::exchange(stride, -stride);
+    }
+    return kernels::copy_view({shape.dims(), strides, offset}, size_of(view.dtype(0)), threads);
+  }
+};
+
+class Tile final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const auto times = listed_shape(view, 1);
+    if (!times || !view.ints(1) || times->rank() != view.shape(0).rank()) return std::nullopt;
+    Dims dims = view.shape(0).dims();
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+      if (dims[axis] > 0) dims[axis] = Shape{dims[axis], (*times)[axis]}.num_elements();  // Which checks for overflow.
+    }
+    return one_output(dims, view.dtype(0));
+  }
+
+  Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
+    const Shape& shape = view.shape(0);
+    const Dims dense = kernels::dense_strides(shape);
+    Dims dims;
+    Dims strides;
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      for (const std::int64_t size : {outputs[0].shape[axis] / shape[axis], shape[axis]}) dims.push_back(size);
+      for (const std::int64_t stride : {std::int64_t{0}, dense[axis]}) strides.push_back(stride);
+    }
+    return kernels::copy_view({dims, strides}, size_of(view.dtype(0)), threads);
+  }
+};
+
+/// Pad, or with a third input for the value, PadV2.
+class Pad final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const auto amounts = view.ints(1);
+    Dims dims = view.shape(0).has_rank() ? view.shape(0).dims() : Dims();
+    if (!amounts || dims.empty() || view.shape(1) != Shape{std::ssize(dims), 2} || std::ranges::min(*amounts) < 0 ||
+        std::ranges::max(*amounts) > INT32_MAX || (view.inputs.size() > 2 && view.shape(2).rank() != 0))
+      return std::nullopt;
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+      if (dims[axis] >= 0) dims[axis] += (*amounts)[2 * axis] + (*amounts)[2 * axis + 1];
+    }
+    return one_output(dims, view.dtype(0));
+  }
+
+  Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
+    const Dims amounts = view.ints(1).value();
+    Dims before;
+    for (std::size_t i = 0; i < amounts.size(); i += 2) before.push_back(amounts[i]);
+    return kernels::pad(*view.inputs[0].spec, before, outputs[0].shape, view.inputs.size() > 2, threads);
+  }
+
+  std::optional<RowSplit> split_rows(const OpView& view, const Specs& outputs) const override {
+    RowSplit split{RowSplit::Flags(view.inputs.size(), false)};
+    split.inputs[0] = true;
+    return outputs[0].shape[0] == view.shape(0)[0] ? std::optional(split) : std::nullopt;
+  }
 };
 
 /// Joins the first `count` inputs along `axis` of the output.
@@ -136,6 +221,9 @@ class Gather final : public Rearrangement {
 
 void add_array_ops(Registry& registry) {
   registry.add<Transpose>("Transpose");
+  registry.add<Reverse>("ReverseV2");
+  registry.add<Tile>("Tile");
+  for (const char* op : {"Pad", "PadV2"}) registry.add<Pad>(op);
   registry.add<Concat>("ConcatV2");
   registry.add<Pack>("Pack");
   registry.add<Gather>("GatherV2");

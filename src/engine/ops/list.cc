@@ -1,5 +1,6 @@
 // TensorFlow's TensorList ops. A call that is out of the ordinary is left to libtensorflow.
 #include "core/schema.h"
+#include "engine/decline.h"
 #include "engine/eager.h"
 #include "engine/object_ops.h"
 #include "engine/ops/shape_rules.h"
@@ -12,13 +13,6 @@ using Result = std::optional<Tensors>;
 
 // Only libtensorflow judges whether a longer list fits in memory.
 constexpr std::int64_t kMaxLength = 1 << 24;
-
-/// Thrown to leave a call to libtensorflow.
-struct Decline {};
-
-void require(bool condition) {
-  if (!condition) throw Decline();
-}
 
 const Tensor& input(const OpView& view, std::size_t index) { return *view.inputs[index].value; }
 
@@ -34,11 +28,10 @@ std::int64_t int_input(const OpView& view, std::size_t index, std::int64_t least
   return scalar_int(view, index).value();
 }
 
-/// A scalar -1 is an unknown rank.
 Shape shape_input(const OpView& view, std::size_t index) {
-  if (scalar_int(view, index) == -1) return Shape::unknown();
-  require(view.shape(index).rank() == 1);
-  return view.ints(index).value();
+  const auto shape = element_shape(view, index);
+  require(shape.has_value());
+  return shape.value();
 }
 
 Dims index_inputs(const OpView& view, std::size_t index) {

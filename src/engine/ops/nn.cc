@@ -1,8 +1,6 @@
 #include "engine/ops/registry.h"
 #include "engine/ops/shape_rules.h"
 #include "engine/ops/window.h"
-#include "kernels/convolution.h"
-#include "kernels/matmul.h"
 #include "kernels/pool.h"
 #include "kernels/softmax.h"
 
@@ -12,99 +10,22 @@ namespace {
 using kernels::Kernel;
 using kernels::Window;
 
-class Float32Op : public NativeOp {
+/// A float32 op that treats each row by itself.
+class RowWise : public NativeOp {
  public:
   bool supports(const OpView& view) const override { return view.attr<DType>("T") == float32; }
-};
 
-class MatMul final : public Float32Op {
- public:
-  std::optional<Specs> infer(const OpView& view) const override {
-    const Shape& a = view.shape(0);
-    const Shape& b = view.shape(1);
-    if (a.rank() != 2 || b.rank() != 2) return std::nullopt;
-    const kernels::MatMulShape shape = shape_of(view);
-    if (!may_equal(shape.depth, b[shape.transpose_b ? 1 : 0])) {
-      view.fail("cannot multiply ", a, shape.transpose_a ? " transposed" : "", " by ", b,
-                shape.transpose_b ? " transposed" : "", ": the inner dimensions differ");
-    }
-    return one_output({shape.rows, shape.columns}, view.dtype(0));
-  }
-
-  Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
-    return kernels::matmul(shape_of(view), threads);
-  }
-
-  std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
-    const kernels::MatMulShape shape = shape_of(view);
-    if (shape.transpose_a && shape.transpose_b) return std::nullopt;
-    return RowSplit{{true, shape.transpose_a}, shape.transpose_a};
-  }
-
- private:
-  static kernels::MatMulShape shape_of(const OpView& view) {
-    const bool a = view.attr<bool>("transpose_a");
-    const bool b = view.attr<bool>("transpose_b");
-    return {view.shape(0)[a ? 1 : 0], view.shape(0)[a ? 0 : 1], view.shape(1)[b ? 0 : 1], a, b};
-  }
-};
-
-/// A convolution or one of its two gradients. All take the images first and the filter second; a gradient takes only
-/// the shape of the one that it computes.
-class Convolution final : public Float32Op {
- public:
-  enum class Result : std::uint8_t { images, filter, output };
-  explicit Convolution(Result result) : result_(result) {}
-
-  std::optional<Specs> infer(const OpView& view) const override {
-    const auto images = result_ == Result::images ? listed_shape(view, 0) : view.shape(0);
-    const auto filter = result_ == Result::filter ? listed_shape(view, 1) : view.shape(1);
-    if (!images || !filter || filter->rank() != 4) return std::nullopt;
-    const auto window = window_of(view, *images, (*filter)[0], (*filter)[1]);
-    // Fewer channels in the filter make a grouped convolution.
-    if (!window || !may_equal(window->channels, (*filter)[2])) return std::nullopt;
-    const Shape output = output_shape(*window, (*filter)[3]);
-    if (result_ != Result::output && !output.is_compatible_with(view.shape(2))) return std::nullopt;
-    return one_output(result_ == Result::images   ? *images
-                      : result_ == Result::filter ? *filter
-                                                  : output,
-                      view.attr<DType>("T"));
-  }
-
-  bool supports(const OpView& view) const override {
-    return Float32Op::supports(view) && view.inputs.back().spec->shape.num_elements() > 0;
-  }
-  bool is_slow_to_build() const override { return true; }
-
-  Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
-    const Shape& images = result_ == Result::images ? outputs[0].shape : view.shape(0);
-    const Shape& filter = result_ == Result::filter ? outputs[0].shape : view.shape(1);
-    const auto make = result_ == Result::images   ? kernels::convolution_input_gradient
-                      : result_ == Result::filter ? kernels::convolution_filter_gradient
-                                                  : kernels::convolution;
-    return make(window_of(view, images, filter[0], filter[1]).value(), filter[3], threads);
-  }
-
-  std::optional<RowSplit> split_rows(const OpView& /*view*/, const Specs& /*outputs*/) const override {
-    if (result_ == Result::output) return RowSplit{{true, false}};
-    return RowSplit{{result_ == Result::filter, false, true}, result_ == Result::filter};
-  }
-
- private:
-  Result result_;
-};
-
-/// An op that treats each row by itself.
-class RowWise : public Float32Op {
- public:
   std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
     return view.shape(0).rank() > 1 ? std::optional(RowSplit{RowSplit::Flags(view.inputs.size(), true)}) : std::nullopt;
   }
 };
 
-/// MaxPool, or with three inputs its gradient.
-class MaxPool final : public RowWise {
+/// A pool, or with three inputs MaxPool's gradient.
+class Pool final : public RowWise {
  public:
+  using Make = Kernel (*)(const Window&, int);
+  explicit Pool(Make make) : make_(make) {}
+
   std::optional<Specs> infer(const OpView& view) const override {
     const auto window = window_for(view);
     if (!window) return std::nullopt;
@@ -115,16 +36,18 @@ class MaxPool final : public RowWise {
   }
 
   Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
-    return (view.inputs.size() == 1 ? kernels::max_pool : kernels::max_pool_gradient)(window_for(view).value(),
-                                                                                      threads);
+    return make_(window_for(view).value(), threads);
   }
 
  private:
   static std::optional<Window> window_for(const OpView& view) {
     const auto& size = view.attr<std::vector<std::int64_t>>("ksize");
-    return size.size() == 4 && size[0] == 1 && size[3] == 1 ? window_of(view, view.shape(0), size[1], size[2])
-                                                            : std::nullopt;
+    if (size.size() != 4 || size[0] != 1 || size[3] != 1 || view.attr<std::string>("padding") == "EXPLICIT")
+      return std::nullopt;
+    return window_of(view, view.shape(0), size[1], size[2]);
   }
+
+  Make make_;
 };
 
 class Softmax final : public RowWise {
@@ -135,7 +58,8 @@ class Softmax final : public RowWise {
 
   Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
     const Shape& shape = view.shape(0);
-    return kernels::softmax(shape.num_elements() / shape[-1], shape[-1], view.op.name == "LogSoftmax", threads);
+    return (view.op.name == "Softmax" ? kernels::softmax : kernels::log_softmax)(shape.num_elements() / shape[-1],
+                                                                                 shape[-1], threads);
   }
 };
 
@@ -158,11 +82,9 @@ class SparseCrossEntropy final : public RowWise {
 }  // namespace
 
 void add_nn_ops(Registry& registry) {
-  registry.add<MatMul>("MatMul");
-  registry.add<Convolution>("Conv2D", Convolution::Result::output);
-  registry.add<Convolution>("Conv2DBackpropInput", Convolution::Result::images);
-  registry.add<Convolution>("Conv2DBackpropFilter", Convolution::Result::filter);
-  for (const char* op : {"MaxPool", "MaxPoolGrad"}) registry.add<MaxPool>(op);
+  registry.add<Pool>("MaxPool", kernels::max_pool);
+  registry.add<Pool>("MaxPoolGrad", kernels::max_pool_gradient);
+  registry.add<Pool>("AvgPool", kernels::average_pool);
   for (const char* op : {"Softmax", "LogSoftmax"}) registry.add<Softmax>(op);
   registry.add<SparseCrossEntropy>("SparseSoftmaxCrossEntropyWithLogits");
 }

@@ -26,12 +26,16 @@ class Registry {
 
 // One function for each file in this folder.
 void add_array_ops(Registry& registry);
+void add_composite_ops(Registry& registry);
+void add_convolution_ops(Registry& registry);
 void add_elementwise_ops(Registry& registry);
+void add_matmul_ops(Registry& registry);
 void add_nn_ops(Registry& registry);
 void add_random_ops(Registry& registry);
 void add_reduction_ops(Registry& registry);
 void add_shape_ops(Registry& registry);
 void add_slice_ops(Registry& registry);
+void add_split_ops(Registry& registry);
 void add_variable_ops(Registry& registry);
 
 }  // namespace tfcpp::engine

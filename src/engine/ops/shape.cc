@@ -33,6 +33,11 @@ std::optional<Shape> as_declared(const OpView& view) {
   return view.shape(0).merge_with(declared);
 }
 
+std::optional<Shape> as_ensured(const OpView& view) {
+  const auto& declared = view.attr<Shape>("shape");
+  return declared.is_compatible_with(view.shape(0)) ? std::optional(view.shape(0).merge_with(declared)) : std::nullopt;
+}
+
 std::optional<Shape> reshaped(const OpView& view) {
   auto dims = view.shape(1).rank() == 1 ? view.ints(1) : std::nullopt;
   if (!dims) return listed_shape(view, 1);
@@ -89,6 +94,35 @@ class ShapeQuery final : public NativeOp {
   }
 };
 
+/// Range, for integers that are known.
+class IntegerRange final : public NativeOp {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    for (std::size_t i = 0; i < 3; ++i) {
+      const auto number = scalar_int(view, i);
+      if (!number || std::abs(*number / 2) > INT32_MAX) return std::nullopt;
+    }
+    const std::int64_t distance = scalar_int(view, 1).value() - scalar_int(view, 0).value();
+    const std::int64_t step = scalar_int(view, 2).value();
+    if (step == 0 || (distance != 0 && (distance < 0) != (step < 0))) return std::nullopt;
+    return one_output({kernels::ceil_div(std::abs(distance), std::abs(step))}, view.dtype(0));
+  }
+  bool supports(const OpView& view) const override { return view.dtype(0) == int32 || view.dtype(0) == int64; }
+  bool takes_empty() const override { return true; }
+
+  kernels::Kernel build(const OpView& view, const Specs& outputs, int /*threads*/) const override {
+    return {[start = scalar_int(view, 0).value(), step = scalar_int(view, 2).value(), count = outputs[0].shape[0],
+             wide = view.dtype(0) == int64](const kernels::Frame& frame) {
+      for (std::int64_t i = 0; i < count; ++i) {
+        if (wide)
+          frame.out<std::int64_t>()[i] = start + i * step;
+        else
+          frame.out<std::int32_t>()[i] = static_cast<std::int32_t>(start + i * step);
+      }
+    }};
+  }
+};
+
 /// For each of two shapes, the axes along which it is broadcast. A plan folds it, once it knows its batch size.
 class BroadcastAxes final : public NativeOp {
  public:
@@ -131,8 +165,9 @@ class BroadcastAxes final : public NativeOp {
 }  // namespace
 
 void add_shape_ops(Registry& registry) {
-  registry.add<View>("Identity", unchanged);
-  registry.add<View>("StopGradient", unchanged);
+  for (const char* op : {"Identity", "PreventGradient", "Snapshot", "StopGradient"}) registry.add<View>(op, unchanged);
+  registry.add<View>("EnsureShape", as_ensured);
+  registry.add<IntegerRange>("Range");
   registry.add<View>("PlaceholderWithDefault", as_declared);
   registry.add<View>("Reshape", reshaped);
   registry.add<View>("ExpandDims", expanded);

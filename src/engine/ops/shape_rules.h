@@ -36,6 +36,14 @@ inline std::optional<std::int64_t> scalar_int(const OpView& view, std::size_t in
   return values ? std::optional((*values)[0]) : std::nullopt;
 }
 
+/// The partial shape that a tensor list op takes, in which a scalar -1 is an unknown rank.
+inline std::optional<Shape> element_shape(const OpView& view, std::size_t input) {
+  if (scalar_int(view, input) == -1) return Shape::unknown();
+  const auto dims = view.shape(input).rank() == 1 ? view.ints(input) : std::nullopt;
+  if (!dims || std::ranges::any_of(*dims, [](std::int64_t dim) { return dim < -1; })) return std::nullopt;
+  return Shape(*dims);
+}
+
 /// `axis` of `rank` axes, counted from the front.
 inline int checked_axis(const OpView& view, std::int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) view.fail("expected an axis from ", -rank, " to below ", rank, ", got ", axis);

@@ -35,7 +35,26 @@ Range clamp_range(std::optional<std::int64_t> begin, std::optional<std::int64_t>
   return {start, count > 1 ? step : 1, count};
 }
 
+/// For the Slice op, which takes a start and a size for each axis.
+std::optional<Slicing> resolve_box(const OpView& view) {
+  const Shape& shape = view.shape(0);
+  const auto begin = view.ints(1);
+  const auto sizes = view.ints(2);
+  if (!begin || !sizes || view.shape(1) != Shape{shape.rank()} || view.shape(2) != view.shape(1)) return std::nullopt;
+  Slicing slicing;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const std::int64_t start = (*begin)[axis];
+    const std::int64_t size = (*sizes)[axis];
+    if (start < 0 || size < -1 || (shape[axis] >= 0 && std::max<std::int64_t>(size, 0) > shape[axis] - start))
+      return std::nullopt;
+    slicing.ranges.push_back({.start = start, .count = size < 0 && shape[axis] >= 0 ? shape[axis] - start : size});
+    slicing.output.push_back(slicing.ranges.back().count);
+  }
+  return slicing;
+}
+
 std::optional<Slicing> resolve(const OpView& view) {
+  if (view.op.name == "Slice") return resolve_box(view);
   constexpr std::size_t kMaskBits = 31;
   const Shape& shape = view.shape(0);
   const auto begin = view.ints(1);
@@ -83,7 +102,7 @@ std::optional<Slicing> resolve(const OpView& view) {
   return slicing;
 }
 
-class StridedSlice final : public NativeOp {
+class Slice final : public NativeOp {
  public:
   std::optional<Specs> infer(const OpView& view) const override {
     const auto slicing = resolve(view);
@@ -91,6 +110,12 @@ class StridedSlice final : public NativeOp {
   }
 
   bool supports(const OpView& view) const override { return is_plain(view.dtype(0)); }
+
+  bool is_view(const OpView& view) const override {
+    const Slicing slicing = resolve(view).value();
+    return Shape(slicing.output).num_elements() == view.shape(0).num_elements() &&
+           std::ranges::all_of(slicing.ranges, [](const Range& range) { return range.step == 1; });
+  }
 
   kernels::Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
     const Slicing slicing = resolve(view).value();
@@ -108,6 +133,8 @@ class StridedSlice final : public NativeOp {
 
 }  // namespace
 
-void add_slice_ops(Registry& registry) { registry.add<StridedSlice>("StridedSlice"); }
+void add_slice_ops(Registry& registry) {
+  for (const char* op : {"Slice", "StridedSlice"}) registry.add<Slice>(op);
+}
 
 }  // namespace tfcpp::engine

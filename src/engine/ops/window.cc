@@ -7,8 +7,14 @@ namespace {
 
 using Ints = std::vector<std::int64_t>;
 
+constexpr std::int64_t kLargest = 1 << 20;
+
+bool pads_only_space(const Ints& pads) {
+  return pads.size() == 8 && std::ranges::min(pads) == 0 && std::ranges::max(pads) <= kLargest &&
+         pads[0] + pads[1] + pads[6] + pads[7] == 0;
+}
+
 bool is_spatial(const Ints& values) {
-  constexpr std::int64_t kLargest = 1 << 20;
   return values.size() == 4 && values[0] == 1 && values[3] == 1 && std::ranges::min(values) > 0 &&
          std::ranges::max(values) <= kLargest;
 }
@@ -21,8 +27,10 @@ std::optional<kernels::Window> window_of(const OpView& view, const Shape& images
   const AttrValue* dilations_attr = view.attrs.find("dilations");
   const Ints dilations = dilations_attr != nullptr ? dilations_attr->get<Ints>() : Ints{1, 1, 1, 1};
   const auto& padding = view.attr<std::string>("padding");
-  if (view.attr<std::string>("data_format") != "NHWC" || padding == "EXPLICIT" ||
-      !view.attr<Ints>("explicit_paddings").empty() || images.rank() != 4 || !is_spatial(strides) ||
+  const AttrValue* pads_attr = view.attrs.find("explicit_paddings");
+  const Ints pads = pads_attr != nullptr ? pads_attr->get<Ints>() : Ints();
+  if (view.attr<std::string>("data_format") != "NHWC" ||
+      !(padding == "EXPLICIT" ? pads_only_space(pads) : pads.empty()) || images.rank() != 4 || !is_spatial(strides) ||
       !is_spatial(dilations) || height < 1 || width < 1)
     return std::nullopt;
 
@@ -33,13 +41,15 @@ std::optional<kernels::Window> window_of(const OpView& view, const Shape& images
     slide.input = images[axis];
     slide.stride = strides[axis];
     slide.dilation = dilations[axis];
+    slide.pad_before = pads.empty() ? 0 : pads[2 * axis];
+    const std::int64_t padded = slide.pad_before + slide.input + (pads.empty() ? 0 : pads[2 * axis + 1]);
     if (slide.input < 0) {
       slide.output = -1;
     } else if (padding == "SAME") {
       slide.output = kernels::ceil_div(slide.input, slide.stride);
       slide.pad_before = slide.pad_after() / 2;
-    } else if (slide.input >= slide.span()) {
-      slide.output = (slide.input - slide.span()) / slide.stride + 1;
+    } else if (padded >= slide.span()) {
+      slide.output = (padded - slide.span()) / slide.stride + 1;
     } else {
       return std::nullopt;
     }

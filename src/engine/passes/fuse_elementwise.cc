@@ -8,11 +8,9 @@ namespace {
 // Past this, a tile's registers no longer fit in the first-level cache.
 constexpr std::size_t kMaxGroupSize = 48;
 
-class Fused final : public NativeOp {
+class Chain final : public FusedOp {
  public:
-  explicit Fused(kernels::Expression expression) : expression_(std::move(expression)) {}
-
-  std::optional<Specs> infer(const OpView& /*view*/) const override { return std::nullopt; }
+  explicit Chain(kernels::Expression expression) : expression_(std::move(expression)) {}
 
   kernels::Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
     return build_expression(expression_, view, outputs[0].shape, threads);
@@ -126,7 +124,7 @@ class Fuser {
       expression.results.push_back(terms[output]);
       merged.outputs.push_back(output);
     }
-    merged.native = std::make_shared<Fused>(std::move(expression));
+    merged.native = std::make_shared<Chain>(std::move(expression));
     return merged;
   }
 

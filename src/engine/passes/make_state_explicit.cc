@@ -22,6 +22,7 @@ class StateRewriter {
     }
     store_changes();
     for (ValueId& output : ir_.outputs) output = plainest(output);
+    for (const VariableUse& use : ir_.variables) ir_.values[use.initial].steady = !use.written;
   }
 
  private:
@@ -58,11 +59,7 @@ class StateRewriter {
     ValueId value = node.inputs[1];
     if (combine != nullptr) {
       value = ir_.add({ir_.values[state.current].spec});
-      ir_.nodes.push_back({.label = combine->name,
-                           .op = combine,
-                           .native = unowned(find_native(*combine)),
-                           .inputs = {state.current, node.inputs[1]},
-                           .outputs = {value}});
+      ir_.nodes.push_back(native_node(ir_, combine->name, {state.current, node.inputs[1]}, value));
     }
     changes_[state.variable] = state.current = value;
   }

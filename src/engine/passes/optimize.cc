@@ -4,19 +4,38 @@
 #include "engine/passes/passes.h"
 
 namespace tfcpp::engine {
+namespace {
+
+Ir checked(const char* pass, Ir ir) {
+  verify(ir);
+  if (!settings::environment("TFCPP_PRINT_IR").empty()) std::cerr << "After " << pass << ":\n" << ir << '\n';
+  return ir;
+}
+
+Ir fuse_patterns(Ir ir) {
+  ir = checked("fuse_attention", fuse_attention(std::move(ir)));
+  ir = checked("fuse_normalization", fuse_normalization(std::move(ir)));
+  ir = checked("fold_padding", fold_padding(std::move(ir)));
+  ir = checked("remove_dead_nodes", remove_dead_nodes(std::move(ir)));
+  return checked("attach_epilogues", attach_epilogues(std::move(ir)));
+}
+
+}  // namespace
 
 Ir optimize(Ir ir, const Target& target) {
-  const bool print = !settings::environment("TFCPP_PRINT_IR").empty();
-  const auto checked = [&](const char* pass, Ir result) {
-    verify(result);
-    if (print) std::cerr << "After " << pass << ":\n" << result << '\n';
-    return result;
-  };
   ir = checked("specialize", std::move(ir));
   ir = checked("make_state_explicit", make_state_explicit(std::move(ir)));
   ir = checked("remove_dead_nodes", remove_dead_nodes(std::move(ir)));
+  ir = checked("hoist_weights", hoist_weights(std::move(ir)));
+  // Again, for the products of scales and biases that an epilogue needs.
+  ir = checked("hoist_weights", hoist_weights(fuse_patterns(std::move(ir))));
   ir = checked("fuse_elementwise", fuse_elementwise(std::move(ir)));
   return checked("tile_rows", tile_rows(std::move(ir), target));
+}
+
+Ir optimize_body(Ir ir) {
+  ir = checked("remove_dead_nodes", remove_dead_nodes(std::move(ir)));
+  return checked("fuse_elementwise", fuse_elementwise(fuse_patterns(std::move(ir))));
 }
 
 }  // namespace tfcpp::engine

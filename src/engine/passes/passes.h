@@ -17,6 +17,22 @@ Ir make_state_explicit(Ir ir);
 /// Removes the nodes whose results nothing uses. Those that may fail stay.
 Ir remove_dead_nodes(Ir ir);
 
+/// Moves arithmetic on weights alone to the prologue: that on small tensors, such as a batch norm's factors, and that
+/// which prepares the weights of a product.
+Ir hoist_weights(Ir ir);
+
+/// Replaces a product, a softmax over its rows and a second product by one kernel that never holds all of the scores.
+Ir fuse_attention(Ir ir);
+
+/// Replaces the arithmetic of a layer normalisation by one kernel.
+Ir fuse_normalization(Ir ir);
+
+/// Folds zero padding into the convolution that reads it.
+Ir fold_padding(Ir ir);
+
+/// Attaches the scales, biases, residual and clamp that follow a product or a convolution to its kernel.
+Ir attach_epilogues(Ir ir);
+
 /// Merges connected elementwise ops of one shape into single passes over their inputs.
 Ir fuse_elementwise(Ir ir);
 
@@ -26,5 +42,8 @@ Ir tile_rows(Ir ir, const Target& target);
 
 /// All of the above, in order. With `TFCPP_PRINT_IR` set, it prints the IR after each.
 Ir optimize(Ir ir, const Target& target);
+
+/// The passes that suit the body of a loop, which has no variables and no prologue.
+Ir optimize_body(Ir ir);
 
 }  // namespace tfcpp::engine

@@ -1,4 +1,5 @@
 #include <map>
+#include <numeric>
 #include <unordered_map>
 
 #include "engine/passes/passes.h"
@@ -17,7 +18,8 @@ struct Splittable {
 
 std::optional<Splittable> as_splittable(const Ir& ir, const Node& node, const Target& target) {
   if (node.kind != Node::Kind::native) return std::nullopt;
-  const auto has_rows = [&](ValueId id) { return ir.values[id].spec.shape.rank() > 0; };
+  const auto has_rows = [&](ValueId id) { return ir.shape(id).rank() > 0; };
+  if (node.outputs.empty() || node.inputs.empty()) return std::nullopt;
   if (!has_rows(node.outputs[0]) && !has_rows(node.inputs[0])) return std::nullopt;
   const auto split = node.native->split_rows({*node.op, node.attrs, ir.views(node.inputs)}, ir.specs(node.outputs));
   if (!split) return std::nullopt;
@@ -25,7 +27,7 @@ std::optional<Splittable> as_splittable(const Ir& ir, const Node& node, const Ta
   Splittable result{*split, 0, 0, false};
   std::size_t whole_bytes = 0;
   const auto measure = [&](ValueId id, bool is_split) {
-    if (is_split) result.rows = ir.values[id].spec.shape[0];
+    if (is_split) result.rows = std::gcd(result.rows, ir.shape(id)[0]);
     std::size_t& most = is_split ? result.largest_split_bytes : whole_bytes;
     most = std::max(most, ir.bytes(id));
   };

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/ir.h"
+
+namespace tfcpp::engine {
+
+/// Adds an op that makes, stacks or indexes a tensor list of known length, and returns its outputs. Returns nothing for
+/// any other op. The node is unplanned, but nothing needs it any more if the loop that uses the list gets planned.
+std::optional<std::vector<ValueId>> add_known_list_op(Ir& ir, const Node& node);
+
+/// The list whose elements are the rows of `rows`, with this much of their shape declared.
+ValueId add_list_of_rows(Ir& ir, ValueId rows, const Shape& element_shape);
+
+}  // namespace tfcpp::engine

@@ -1,0 +1,48 @@
+// Highway includes this once for each instruction set.
+#if defined(TFCPP_KERNELS_EPILOGUE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TFCPP_KERNELS_EPILOGUE_INL_H
+#undef TFCPP_KERNELS_EPILOGUE_INL_H
+#else
+#define TFCPP_KERNELS_EPILOGUE_INL_H
+#endif
+
+#include "kernels/epilogue.h"
+#include "kernels/vector_math-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tfcpp::kernels::HWY_NAMESPACE {
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+inline constexpr int kLanes = hn::MaxLanes(Floats());
+
+/// Applies a `Finish` to one vector of channels, in any number of rows.
+template <class Access>
+class Finisher {
+ public:
+  HWY_INLINE Finisher(const Finish& finish, std::int64_t channel, Access access)
+      : scale_(finish.scale != nullptr ? access.load(finish.scale + channel) : hn::Set(Floats(), 1)),
+        bias_(finish.bias != nullptr ? access.load(finish.bias + channel) : hn::Zero(Floats())),
+        lowest_(hn::Set(Floats(), finish.lowest)),
+        highest_(hn::Set(Floats(), finish.highest)),
+        residual_(finish.residual),
+        access_(access) {}
+
+  /// Writes the finished `sum` to `out`. Its residual is at `residual_offset`.
+  HWY_INLINE void store(Vector sum, float* out, std::int64_t residual_offset) const {
+    sum = hn::MulAdd(sum, scale_, bias_);
+    if (residual_ != nullptr) sum = hn::Add(sum, access_.load(residual_ + residual_offset));
+    // x86's minimum and maximum give their second operand if either is NaN, so this order keeps it.
+    access_.store(hn::Min(highest_, hn::Max(lowest_, sum)), out);
+  }
+
+ private:
+  Vector scale_, bias_, lowest_, highest_;
+  const float* residual_;
+  Access access_;
+};
+
+}  // namespace tfcpp::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,160 @@
+#include "kernels/multiplier.h"
+
+#include <array>
+#include <cstdlib>
+
+#include "kernels/cpu.h"
+#include "kernels/thread_pool.h"
+
+namespace tfcpp::kernels {
+namespace {
+
+long knob(const char* name, long value) {
+  const char* text = std::getenv(name);
+  return text ? std::atol(text) : value;
+}
+// While all of the weights stay in the cache, short blocks keep the left factor in the nearest one. Otherwise long
+// blocks spread the cost of fetching each panel.
+const std::int64_t kShortBlockRows = knob("K_SHORT", 48);
+const std::int64_t kLongBlockRows = knob("K_LONG", 480);
+const std::int64_t kDepthDiv = knob("K_DEPTH", 4);
+const std::int64_t kAhead = knob("K_AHEAD", 1);
+const std::int64_t kSplit = knob("K_SPLIT", 0);
+
+std::int64_t rounded_up(std::int64_t count, std::int64_t unit) { return ceil_div(count, unit) * unit; }
+
+/// The size of the fewest equal parts of `count` that are at most `most`.
+std::int64_t even_part(std::int64_t count, std::int64_t most) { return ceil_div(count, ceil_div(count, most)); }
+
+/// A panel and the one after it fit in a core's cache with room to spare.
+std::int64_t most_panel_size() { return static_cast<std::int64_t>(private_cache_bytes() / kDepthDiv / sizeof(float)); }
+
+}  // namespace
+
+Multiplier::Multiplier(const RowLayout& layout, std::span<const Run> runs, std::int64_t columns)
+    : layout_(layout),
+      columns_(columns),
+      width_(even_part(ceil_div(columns, routines_->lanes), routines_->most_vectors) * routines_->lanes) {
+  for (const Run& run : runs) depth_ += run.length;
+  const std::int64_t block_depth = even_part(depth_, most_panel_size() / width_);
+  blocks_.push_back({});
+  for (Run run : runs) {
+    while (run.length > 0) {
+      if (blocks_.back().depth == block_depth) blocks_.push_back({.first = blocks_.back().first + block_depth});
+      const std::int64_t taken = std::min(run.length, block_depth - blocks_.back().depth);
+      blocks_.back().runs.push_back({run.offset, taken});
+      blocks_.back().depth += taken;
+      run = {run.offset + taken * layout.step, run.length - taken};
+    }
+  }
+}
+
+Multiplier::Multiplier(std::int64_t row_stride, std::int64_t column_stride, std::int64_t depth, std::int64_t columns)
+    : Multiplier({.row_stride = row_stride, .step = column_stride}, std::array{Run{0, depth}}, columns) {}
+
+std::vector<Share> Multiplier::divide(std::int64_t rows, std::int64_t left_size, int threads) const {
+  // A factor that several threads read costs about as much as this many rows or columns of arithmetic.
+  constexpr double kFetchCost = 8;
+  const auto weights = static_cast<double>(depth_ * columns_);
+  const std::int64_t panels = all_panels().end;
+  // Few rows are bound by reading the weights, and take as long as a whole tile.
+  threads = threads_to_multiply(weights * static_cast<double>(std::max(rows, routines_->tile_rows)), threads);
+
+  std::int64_t down = 1;
+  std::int64_t across = 1;
+  double least = std::numeric_limits<double>::max();
+  for (std::int64_t row_parts = 1; row_parts <= std::min<std::int64_t>(threads, rows); ++row_parts) {
+    const std::int64_t panel_parts = std::min(threads / row_parts, panels);
+    const auto own_weights = static_cast<double>(depth_ * std::min(columns_, ceil_div(panels, panel_parts) * width_));
+    double cost = own_weights * (static_cast<double>(ceil_div(rows, row_parts)) + kFetchCost) +
+                  kFetchCost * static_cast<double>(left_size / row_parts);
+    if (kSplit == 1 && row_parts > 1 && rows > 20) cost = 0;
+    if (kSplit == 2 && panel_parts > 1) cost = 0;
+    if (cost >= least) continue;
+    least = cost;
+    down = row_parts;
+    across = panel_parts;
+  }
+  std::vector<Share> shares;
+  for (std::int64_t y = 0; y < down; ++y) {
+    for (std::int64_t x = 0; x < across; ++x)
+      shares.push_back({{rows * y / down, rows * (y + 1) / down}, {panels * x / across, panels * (x + 1) / across}});
+  }
+  return shares;
+}
+
+std::int64_t Multiplier::packed_size() const { return depth_ * rounded_up(columns_, routines_->lanes); }
+
+void Multiplier::pack(const Matrix& right, float* packed, int threads) const {
+  parallel_ranges(
+      all_panels().end, threads_for(packed_size(), threads), [&](std::int64_t begin, std::int64_t end, int) {
+        for (std::int64_t column = begin * width_; column < end * width_; column += width_) {
+          routines_->pack({right.data + column * right.column_stride, right.row_stride, right.column_stride}, depth_,
+                          std::min(width_, columns_ - column), packed + column * depth_);
+        }
+      });
+}
+
+bool Multiplier::reads_in_place(const Matrix& right, std::int64_t rows, std::int64_t columns) const {
+  // Rows that are far apart crowd into few sets of the cache, which matters only if they are read often.
+  return right.column_stride == 1 && columns % routines_->lanes == 0 &&
+         (rows <= 2 * routines_->tile_rows || right.row_stride <= 2 * width_);
+}
+
+std::size_t Multiplier::scratch_bytes(const Matrix& right, std::int64_t rows) const {
+  return reads_in_place(right, rows, columns_) ? 0 : aligned(blocks_[0].depth * width_ * sizeof(float));
+}
+
+void Multiplier::run(const Factors& factors, const Share& share, std::byte* scratch) const {
+  const bool stays = factors.packed != nullptr && share.panels.size() * width_ * depth_ <= most_panel_size();
+  const std::int64_t block_rows =
+      rounded_up(even_part(share.rows.size(), stays ? kShortBlockRows : kLongBlockRows), routines_->tile_rows);
+  for (std::int64_t row = share.rows.begin; row < share.rows.end; row += block_rows) {
+    const Band rows{row, std::min(row + block_rows, share.rows.end)};
+    for (std::int64_t panel = share.panels.begin; panel < share.panels.end; ++panel) {
+      for (const DepthBlock& block : blocks_)
+        run_block(factors, rows, panel, block, panel + 1 == share.panels.end && &block == &blocks_.back(), scratch);
+    }
+  }
+}
+
+void Multiplier::run_block(const Factors& factors, Band rows, std::int64_t panel, const DepthBlock& block, bool is_last,
+                           std::byte* scratch) const {
+  const std::int64_t column = panel * width_;
+  const std::int64_t columns = std::min(width_, columns_ - column);
+  std::int64_t stride = rounded_up(columns, routines_->lanes);
+  const float* weights = nullptr;
+  std::size_t ahead = 0;
+  if (factors.packed != nullptr) {
+    weights = factors.packed + column * depth_ + block.first * stride;
+    ahead = is_last || !kAhead ? 0 : block.depth * stride;
+  } else {
+    const auto [data, row_stride, column_stride] = factors.right;
+    weights = data + block.first * row_stride + column * column_stride;
+    if (reads_in_place(factors.right, rows.size(), columns)) {
+      stride = row_stride;
+    } else {
+      routines_->pack({weights, row_stride, column_stride}, block.depth, columns, reinterpret_cast<float*>(scratch));
+      weights = reinterpret_cast<float*>(scratch);
+    }
+  }
+  const bool finishes = &block == &blocks_.back();
+  routines_->multiply({
+      .left = factors.left,
+      .left_offset = factors.left_offset,
+      .layout = layout_,
+      .rows = rows,
+      .runs = block.runs,
+      .panel = weights,
+      .panel_stride = stride,
+      .columns = columns,
+      .ahead = {weights + ahead, ahead},
+      .out = factors.out + rows.begin * factors.out_stride + column,
+      .out_stride = factors.out_stride,
+      .accumulates = block.first > 0,
+      .finish = finishes ? factors.finish.from(column, rows.begin * factors.residual_stride + column) : Finish(),
+      .residual_stride = factors.residual_stride,
+  });
+}
+
+}  // namespace tfcpp::kernels

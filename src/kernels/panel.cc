@@ -1,0 +1,177 @@
+#include "kernels/panel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/panel.cc"
+#include <hwy/foreach_target.h>
+
+#include "kernels/epilogue-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tfcpp::kernels::HWY_NAMESPACE {
+namespace {
+
+// A tile's sums, a row of the panel and one broadcast must fit the registers: 32 with AVX-512, and otherwise 16.
+constexpr int kMostVectors = kLanes == 16 ? 4 : 2;
+constexpr int rows_for(int vectors) { return vectors * 2 > kMostVectors ? 6 : 8; }
+constexpr std::int64_t kFloatsPerCacheLine = 16;
+
+class RowCursor {
+ public:
+  HWY_INLINE explicit RowCursor(const PanelProduct& product) : layout_(product.layout), left_(product.left) {
+    const std::int64_t line = product.rows.begin / layout_.rows_per_line;
+    x_ = product.rows.begin % layout_.rows_per_line;
+    y_ = line % layout_.lines_per_image;
+    image_ = product.left_offset + line / layout_.lines_per_image * layout_.image_stride;
+  }
+
+  HWY_INLINE const float* next() {
+    const float* row = left_ + (image_ + y_ * layout_.line_stride + x_ * layout_.row_stride);
+    if (++x_ < layout_.rows_per_line) return row;
+    x_ = 0;
+    if (++y_ < layout_.lines_per_image) return row;
+    y_ = 0;
+    image_ += layout_.image_stride;
+    return row;
+  }
+
+ private:
+  const RowLayout& layout_;
+  const float* left_;
+  std::int64_t x_, y_, image_;
+};
+
+/// Calls `body(vector, access)` for each of a panel's vectors. Only the last may be partial.
+template <int Vectors, class Body>
+HWY_INLINE void for_each_column(std::int64_t columns, Body body) {
+  unrolled<Vectors - 1>([&](auto v) HWY_ATTR { body(v, Whole<Floats>()); });
+  const std::integral_constant<int, Vectors - 1> last;
+  if (columns == Vectors * kLanes)
+    body(last, Whole<Floats>());
+  else
+    body(last, Partial<Floats>{static_cast<std::size_t>(columns - last * kLanes)});
+}
+
+/// Computes `Rows` rows from number `first` of the band, with all of their sums in registers.
+template <int Rows, int Vectors>
+HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCursor& cursor, std::int64_t first,
+                                            const float*& next_ahead) {
+  const Floats d;
+  float* const out = product.out + first * product.out_stride;
+  const float* rows[Rows];     // NOLINT(modernize-avoid-c-arrays)
+  Vector sums[Rows][Vectors];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose its alignment.
+  unrolled<Rows>([&](auto r) HWY_ATTR {
+    rows[r] = cursor.next();
+    unrolled<Vectors>([&](auto v) HWY_ATTR { sums[r][v] = hn::Zero(d); });
+  });
+  if (product.accumulates) {
+    for_each_column<Vectors>(product.columns, [&](auto v, auto access) HWY_ATTR {
+      unrolled<Rows>([&](auto r) HWY_ATTR { sums[r][v] = access.load(out + r * product.out_stride + v * kLanes); });
+    });
+  }
+
+  const float* panel = product.panel;
+  const float* ahead = next_ahead;
+  const std::int64_t ahead_step = ahead < std::to_address(product.ahead.end()) ? kFloatsPerCacheLine : 0;
+  const std::int64_t step = product.layout.step;
+  const std::int64_t panel_stride = product.panel_stride;
+  for (const Run& run : product.runs) {
+    const std::int64_t end = run.offset + run.length * step;
+    for (std::int64_t at = run.offset; at != end; at += step, panel += panel_stride, ahead += ahead_step) {
+      if constexpr (Rows > 2) __builtin_prefetch(ahead, 0, 2);
+      Vector weights[Vectors];  // NOLINT(modernize-avoid-c-arrays)
+      unrolled<Vectors>([&](auto v) HWY_ATTR { weights[v] = hn::LoadU(d, panel + v * kLanes); });
+      unrolled<Rows>([&](auto r) HWY_ATTR {
+        const Vector value = hn::Set(d, rows[r][at]);
+        unrolled<Vectors>([&](auto v) HWY_ATTR { sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]); });
+      });
+    }
+  }
+  next_ahead = ahead;
+
+  const std::int64_t out_stride = product.out_stride;
+  const std::int64_t residual_stride = product.residual_stride;
+  for_each_column<Vectors>(product.columns, [&](auto v, auto access) HWY_ATTR {
+    const Finisher finisher(product.finish, v * kLanes, access);
+    unrolled<Rows>([&](auto r) HWY_ATTR {
+      finisher.store(sums[r][v], out + r * out_stride + v * kLanes, (first + r) * residual_stride + v * kLanes);
+    });
+  });
+}
+
+template <int Vectors>
+void multiply_rows(const PanelProduct& product) {
+  constexpr int kRows = rows_for(Vectors);
+  RowCursor cursor(product);
+  const float* ahead = product.ahead.data();
+  const std::int64_t count = product.rows.size();
+  for (std::int64_t first = 0; first < count;) {
+    // The last two tiles share their rows evenly, since a very short one cannot keep the multipliers busy.
+    const std::int64_t left = count - first;
+    const std::int64_t rows = left <= kRows ? left : left < 2 * kRows ? (left + 1) / 2 : kRows;
+    unrolled<kRows>([&](auto r) HWY_ATTR {
+      if (rows == r + 1) multiply_tile<r + 1, Vectors>(product, cursor, first, ahead);
+    });
+    first += rows;
+  }
+}
+
+void multiply(const PanelProduct& product) {
+  unrolled<kMostVectors>([&](auto v) HWY_ATTR {
+    if (ceil_div<std::int64_t>(product.columns, kLanes) == v + 1) multiply_rows<v + 1>(product);
+  });
+}
+
+HWY_INLINE void transpose_4_by_4(const float* from, std::int64_t from_stride, float* to, std::int64_t to_stride) {
+  const hn::FixedTag<float, 4> d;
+  const auto row = [&](int i) HWY_ATTR { return hn::LoadU(d, from + i * from_stride); };
+  const auto low_01 = hn::InterleaveLower(d, row(0), row(1));
+  const auto low_23 = hn::InterleaveLower(d, row(2), row(3));
+  const auto high_01 = hn::InterleaveUpper(d, row(0), row(1));
+  const auto high_23 = hn::InterleaveUpper(d, row(2), row(3));
+  hn::StoreU(hn::ConcatLowerLower(d, low_23, low_01), d, to);
+  hn::StoreU(hn::ConcatUpperUpper(d, low_23, low_01), d, to + to_stride);
+  hn::StoreU(hn::ConcatLowerLower(d, high_23, high_01), d, to + 2 * to_stride);
+  hn::StoreU(hn::ConcatUpperUpper(d, high_23, high_01), d, to + 3 * to_stride);
+}
+
+void pack(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel) {
+  const auto [data, row_stride, column_stride] = from;
+  const std::int64_t width = ceil_div<std::int64_t>(columns, kLanes) * kLanes;
+  if (column_stride == 1) {
+    for (const float* row = data; rows-- > 0; row += row_stride, panel += width) {
+      for_each_vector(Floats(), columns, [&](std::size_t i, auto access) HWY_ATTR {
+        hn::StoreU(access.load(row + i), Floats(), panel + i);
+      });
+    }
+    return;
+  }
+  const std::int64_t block_rows = row_stride == 1 ? rows / 4 * 4 : 0;
+  const std::int64_t block_columns = columns / 4 * 4;
+  for (std::int64_t row = 0; row < block_rows; row += 4) {
+    for (std::int64_t column = 0; column < block_columns; column += 4)
+      transpose_4_by_4(data + column * column_stride + row, column_stride, panel + row * width + column, width);
+  }
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (std::int64_t column = row < block_rows ? block_columns : 0; column < width; ++column)
+      panel[row * width + column] = column < columns ? data[row * row_stride + column * column_stride] : 0;
+  }
+}
+
+PanelRoutines make_panel_routines() { return {kLanes, kMostVectors, rows_for(kMostVectors), multiply, pack}; }
+
+}  // namespace
+}  // namespace tfcpp::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tfcpp::kernels {
+
+HWY_EXPORT(make_panel_routines);
+
+const PanelRoutines& panel_routines() {
+  static const PanelRoutines routines = HWY_DYNAMIC_DISPATCH(make_panel_routines)();
+  return routines;
+}
+
+}  // namespace tfcpp::kernels
+#endif

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/epilogue.h"
+
+/// The inner loop of every matrix product and convolution. A panel is a few vectors' width of the right factor.
+namespace tfcpp::kernels {
+
+/// Where each row of the left factor starts. In a convolution a row is a pixel, in a line, in an image.
+struct RowLayout {
+  std::int64_t row_stride = 0;
+  std::int64_t rows_per_line = INT64_MAX;
+  std::int64_t line_stride = 0;
+  std::int64_t lines_per_image = 1;
+  std::int64_t image_stride = 0;
+  std::int64_t step = 1;  // From one element of a run to the next.
+};
+
+/// Evenly spaced elements of a row.
+struct Run {
+  std::int64_t offset;
+  std::int64_t length;
+};
+
+struct PanelProduct {
+  const float* left;
+  std::int64_t left_offset;  // Of row 0, which need not be in memory.
+  RowLayout layout;
+  Band rows;
+  std::span<const Run> runs;
+
+  const float* panel;  // Whole vectors of it can be read.
+  std::int64_t panel_stride;
+  std::int64_t columns;
+  std::span<const float> ahead;  // To bring into the cache meanwhile.
+
+  float* out;  // Like the residual, it starts at the first of `rows`.
+  std::int64_t out_stride;
+  bool accumulates;
+  Finish finish;
+  std::int64_t residual_stride;
+};
+
+/// A float32 matrix in memory.
+struct Matrix {
+  const float* data;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+};
+
+struct PanelRoutines {
+  std::int64_t lanes;
+  std::int64_t most_vectors;
+  std::int64_t tile_rows;  // How many rows the widest panel takes at once.
+  void (*multiply)(const PanelProduct& product);
+  /// Copies a matrix, and fills each row up with zeros to whole vectors.
+  void (*pack)(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel);
+};
+
+/// Those for this processor.
+const PanelRoutines& panel_routines();
+
+}  // namespace tfcpp::kernels
