@@ -21,6 +21,7 @@ foreach(program saving_tests v1_tests)
 endforeach()
 target_compile_definitions(runtime_tests PRIVATE NM="${CMAKE_NM}" LIBRARY="$<TARGET_FILE:tfcpp>")
 target_link_libraries(runtime_tests PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(saving_tests PRIVATE ${CMAKE_DL_LIBS})
 
 add_test(NAME Tools.BehaveAsDocumented COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tools/tools_test.sh ${PROJECT_SOURCE_DIR})
 

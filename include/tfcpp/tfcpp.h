@@ -22,4 +22,7 @@
 #include "tfcpp/ops/math.h"
 #include "tfcpp/ops/nn.h"
 #include "tfcpp/ops/random.h"
+#include "tfcpp/saving/checkpoint_manager.h"
+#include "tfcpp/saving/module.h"
+#include "tfcpp/saving/saved_model.h"
 #include "tfcpp/v1/v1.h"

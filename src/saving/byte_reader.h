@@ -45,6 +45,11 @@ class ByteReader {
   std::string_view rest_;
 };
 
+/// The checksum of a tensor of strings covers each length as a 32-bit number if it fits one.
+inline absl::crc32c_t extend_with_length(absl::crc32c_t crc, std::uint64_t length) {
+  return absl::ExtendCrc32c(crc, {reinterpret_cast<const char*>(&length), length > UINT32_MAX ? 8U : 4U});
+}
+
 inline void check_crc(absl::crc32c_t computed, std::uint32_t stored) {
   if (masked_crc(computed) != stored) throw DataLossError("it is corrupt: a checksum does not match");
 }

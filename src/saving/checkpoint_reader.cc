@@ -1,12 +1,12 @@
 #include "tfcpp/saving/checkpoint_reader.h"
 
 #include <cerrno>
-#include <format>
 #include <fstream>
 
 #include "core/proto/checkpoint.pb.h"
 #include "core/proto_convert.h"
 #include "saving/byte_reader.h"
+#include "saving/checkpoint_files.h"
 #include "saving/slices.h"
 #include "saving/table.h"
 #include "tfcpp/core/file.h"
@@ -66,9 +66,7 @@ Tensor decode_strings(std::string_view bytes, const Shape& shape, std::uint32_t 
   std::vector<std::uint64_t> lengths;
   absl::crc32c_t crc{0};
   while (std::ssize(lengths) < shape.num_elements()) {
-    const std::uint64_t length = lengths.emplace_back(reader.varint());
-    // The checksum covers each length as a 32-bit number if it fits one.
-    crc = absl::ExtendCrc32c(crc, {reinterpret_cast<const char*>(&length), length > UINT32_MAX ? 8U : 4U});
+    crc = saving::extend_with_length(crc, lengths.emplace_back(reader.varint()));
   }
   check_crc(absl::ExtendCrc32c(crc, reader.rest()), stored_crc);
   reader.little_endian(4);
@@ -130,7 +128,7 @@ class CheckpointReader::Bundle {
   }
 
   Tensor read_whole(const proto::BundleEntry& stored) const {
-    const std::string path = std::format("{}.data-{:05}-of-{:05}", prefix_, stored.shard_id(), shards_);
+    const std::string path = saving::data_path(prefix_, stored.shard_id(), shards_);
     return explaining("cannot read", path, [&] {
       return decode_tensor(files_ ? copy_bytes(file_among(*files_, path), stored) : read_bytes(path, stored), stored);
     });

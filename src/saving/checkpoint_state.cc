@@ -1,9 +1,11 @@
 #include "tfcpp/saving/checkpoint_state.h"
 
+#include <format>
 #include <regex>
 
 #include "core/proto/checkpoint.pb.h"
 #include "core/text_format.h"
+#include "saving/checkpoint_files.h"
 #include "tfcpp/core/file.h"
 
 namespace tfcpp::train {
@@ -31,6 +33,9 @@ std::optional<CheckpointState> get_checkpoint_state(const fs::path& checkpoint_d
   CheckpointState state{checkpoint_dir / stored.model_checkpoint_path()};
   for (const std::string& prefix : stored.all_model_checkpoint_paths())
     state.all_model_checkpoint_paths.push_back(checkpoint_dir / prefix);
+  const auto& timestamps = stored.all_model_checkpoint_timestamps();
+  state.all_model_checkpoint_timestamps.assign(timestamps.begin(), timestamps.end());
+  state.last_preserved_timestamp = stored.last_preserved_timestamp();
   return state;
 }
 
@@ -45,6 +50,9 @@ void update_checkpoint_state(const fs::path& checkpoint_dir, const CheckpointSta
   stored.set_model_checkpoint_path(as_stored(state.model_checkpoint_path));
   for (const std::string& prefix : state.all_model_checkpoint_paths)
     stored.add_all_model_checkpoint_paths(as_stored(prefix));
+  for (const double timestamp : state.all_model_checkpoint_timestamps)
+    stored.add_all_model_checkpoint_timestamps(timestamp);
+  stored.set_last_preserved_timestamp(state.last_preserved_timestamp);
   detail::replace_file(checkpoint_dir / options.latest_filename, to_text(stored));
 }
 
@@ -57,14 +65,43 @@ std::optional<std::string> latest_checkpoint(const fs::path& checkpoint_dir, con
 bool checkpoint_exists(const std::string& prefix) { return is_file(prefix + ".index"); }
 
 void remove_checkpoint(const std::string& prefix) {
-  const std::regex suffix(R"(\.(index|meta|data-\d{5}-of-\d{5}))");
-  const fs::path path = fs::absolute(prefix);
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path(), error)) {
-    const fs::path& file = entry.path();
-    if (file.stem() != path.filename() || !std::regex_match(file.extension().string(), suffix)) continue;
+  std::vector<fs::path> files{prefix + ".index", prefix + ".meta"};
+  std::ranges::copy(saving::data_files(prefix), std::back_inserter(files));
+  for (const fs::path& file : files) {
+    std::error_code error;
     if (!fs::remove(file, error) && error) detail::throw_errno(error.value(), "Cannot remove '" + file.string() + "'");
   }
 }
 
 }  // namespace tfcpp::train
+
+namespace tfcpp::saving {
+
+namespace fs = std::filesystem;
+
+std::string data_path(const std::string& prefix, int shard, int shards) {
+  return std::format("{}.data-{:05}-of-{:05}", prefix, shard, shards);
+}
+
+std::vector<fs::path> data_files(const std::string& prefix) {
+  const std::regex suffix(R"(\.data-\d{5}-of-\d{5})");
+  const fs::path path = fs::absolute(prefix);
+  std::vector<fs::path> files;
+  std::error_code missing;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path(), missing)) {
+    const fs::path& file = entry.path();
+    if (file.stem() == path.filename() && std::regex_match(file.extension().string(), suffix)) files.push_back(file);
+  }
+  return files;
+}
+
+void record_checkpoints(const fs::path& folder, train::CheckpointState state) {
+  const auto make_relative = [](std::string& path) {
+    path = fs::absolute(path).lexically_normal().lexically_relative(fs::current_path());
+  };
+  make_relative(state.model_checkpoint_path);
+  std::ranges::for_each(state.all_model_checkpoint_paths, make_relative);
+  train::update_checkpoint_state(folder, state);
+}
+
+}  // namespace tfcpp::saving

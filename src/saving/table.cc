@@ -7,10 +7,7 @@
 namespace tfcpp::saving {
 namespace {
 
-constexpr char kUncompressed = 0;
 constexpr char kSnappy = 1;  // Used by early versions of TensorFlow.
-constexpr std::size_t kFooterSize = 48;
-constexpr std::uint64_t kMagic = 0xDB4775248B80FB57;
 
 /// The block whose offset and size come next in `handle`. A compression code and a checksum follow each block.
 std::string block_at(std::string_view file, ByteReader& handle) {

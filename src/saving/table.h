@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
 
 namespace tfcpp::saving {
+
+inline constexpr char kUncompressed = 0;
+inline constexpr std::size_t kFooterSize = 48;
+inline constexpr std::uint64_t kMagic = 0xDB4775248B80FB57;
 
 using Table = std::map<std::string, std::string>;
 

@@ -10,6 +10,7 @@
 #include "tfcpp/keras/handle.h"
 #include "tfcpp/keras/initializers.h"
 #include "tfcpp/keras/keras_tensor.h"
+#include "tfcpp/saving/trackable.h"
 
 namespace tfcpp::keras {
 
@@ -28,7 +29,7 @@ struct WeightOptions {
 
 /// A computation and its weights. Derive from it, override `build` and `call`, and construct with `keras::make`.
 /// Any number of threads may call a layer at once.
-class Layer : public std::enable_shared_from_this<Layer> {
+class Layer : public Trackable, public std::enable_shared_from_this<Layer> {
  public:
   /// A layer inside another. `attribute` is what Python's class would call it, and is empty for one of a plain list.
   struct Child {
@@ -39,7 +40,7 @@ class Layer : public std::enable_shared_from_this<Layer> {
   explicit Layer(const LayerOptions& options = {});
   Layer(const Layer&) = delete;
   Layer& operator=(const Layer&) = delete;
-  virtual ~Layer();
+  ~Layer() override;
 
   /// Computes, after building the layer if this is its first call.
   Tensor operator()(const Tensor& inputs, const CallOptions& options = {});
@@ -59,7 +60,7 @@ class Layer : public std::enable_shared_from_this<Layer> {
   /// What its first call returned.
   std::optional<TensorSpec> output_spec() const;
 
-  bool trainable() const;
+  bool trainable() const override;
   /// Freezes or thaws this layer and those inside it.
   void set_trainable(bool trainable);
 
@@ -74,6 +75,8 @@ class Layer : public std::enable_shared_from_this<Layer> {
   std::vector<Tensor> get_weights() const;
   /// Takes values in the order of `weights`. If one does not fit, none is assigned.
   void set_weights(const std::vector<Tensor>& values) const;
+  /// For a checkpoint. A weight goes by the name that `add_weight` gave it.
+  std::vector<TrackedChild> trackable_children() const override;
 
  protected:
   /// Makes the weights. It runs once, and never inside a trace. The batch size may be -1.
@@ -97,6 +100,7 @@ class Layer : public std::enable_shared_from_this<Layer> {
 
  private:
   struct State;
+  std::vector<Variable> weights_as_added() const;
   void add_child(const Child& child);
   void build_once(const std::vector<Tensor>& inputs);
 

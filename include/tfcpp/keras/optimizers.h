@@ -7,15 +7,13 @@
 
 #include "tfcpp/dispatch/variable.h"
 #include "tfcpp/keras/handle.h"
+#include "tfcpp/saving/trackable.h"
 
 namespace tfcpp::keras {
 
 /// Turns gradients into updates. Derive from it and override `update`.
-class Optimizer {
+class Optimizer : public Trackable {
  public:
-  Optimizer(const Optimizer&) = delete;
-  Optimizer& operator=(const Optimizer&) = delete;
-  virtual ~Optimizer() = default;
   /// A new optimizer from Python's name, such as "adam".
   static Handle<Optimizer> get(const std::string& name);
 
@@ -33,6 +31,7 @@ class Optimizer {
   const Variable& learning_rate() const { return learning_rate_; }
   /// All its state, in Python's order.
   std::vector<Variable> variables() const;
+  std::vector<TrackedChild> trackable_children() const override;
 
  protected:
   /// The names of the state that is kept for each variable, which starts as zeros. `variables` lists one group for

@@ -12,6 +12,10 @@ struct CheckpointState {
   std::string model_checkpoint_path{};
   /// Oldest first.
   std::vector<std::string> all_model_checkpoint_paths{};
+  /// What a `CheckpointManager` adds, in seconds since 1970: when each was written, and when the last that it spared
+  /// was.
+  std::vector<double> all_model_checkpoint_timestamps{};
+  double last_preserved_timestamp = 0;
 };
 
 struct CheckpointStateOptions {

@@ -186,6 +186,7 @@ void Layer::add_child(const Child& child) {
   });
   if (!trainable()) child.layer->set_trainable(false);
   state_->children.push_back(child);
+  restore_late();
 }
 
 Variable Layer::add_weight(const Shape& shape, const WeightOptions& options) {
@@ -200,12 +201,18 @@ Variable Layer::add_weight(const Shape& shape, const WeightOptions& options) {
                                ", got ", value.shape());
   }
   const std::scoped_lock lock(state_->mutex);
-  return state_->weights.emplace_back(value, VariableOptions{options.trainable, options.name, options.dtype});
+  state_->weights.emplace_back(value, VariableOptions{options.trainable, options.name, options.dtype});
+  restore_late();
+  return state_->weights.back();
+}
+
+std::vector<Variable> Layer::weights_as_added() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->weights;
 }
 
 std::vector<Variable> Layer::own_weights() const {
-  const std::scoped_lock lock(state_->mutex);
-  std::vector<Variable> weights = state_->weights;
+  std::vector<Variable> weights = weights_as_added();
   std::ranges::stable_partition(weights, &Variable::trainable);
   return weights;
 }

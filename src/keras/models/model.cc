@@ -7,7 +7,11 @@ namespace tfcpp::keras {
 Model::Model(const LayerOptions& options) : Layer(options), trainer_(std::make_unique<Trainer>(*this)) {}
 Model::~Model() = default;
 
-void Model::compile(const CompileOptions& options) { trainer_->compile(options); }
+void Model::compile(const CompileOptions& options) {
+  trainer_->compile(options);
+  restore_late();
+}
+
 bool Model::compiled() const { return trainer_->compiled(); }
 Handle<Optimizer> Model::optimizer() const { return trainer_->optimizer(); }
 Explanation Model::explain() const { return trainer_->explain(); }

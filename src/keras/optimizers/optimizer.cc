@@ -34,6 +34,7 @@ Handle<Optimizer> Optimizer::get(const std::string& name) {
 }
 
 void Optimizer::build(const std::vector<Variable>& variables) {
+  const std::size_t known = known_variables_.size();
   for (const Variable& variable : variables) {
     if (slots_.contains(variable.handle().id())) continue;
     if (!is_floating(variable.dtype())) {
@@ -48,6 +49,7 @@ void Optimizer::build(const std::vector<Variable>& variables) {
     known_variables_.push_back(variable);
     slots_.emplace(variable.handle().id(), std::move(slots));
   }
+  if (known_variables_.size() > known) restore_late();
 }
 
 void Optimizer::apply(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables) {

@@ -1,0 +1,106 @@
+#include "saving/bundle_writer.h"
+
+#include "core/checksum.h"
+#include "core/proto/checkpoint.pb.h"
+#include "core/proto_convert.h"
+#include "saving/byte_reader.h"
+#include "saving/checkpoint_files.h"
+#include "saving/table_writer.h"
+#include "tfcpp/core/file.h"
+
+namespace tfcpp::saving {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Written {
+  std::size_t size;
+  absl::crc32c_t crc;
+};
+
+/// The lengths come first, then their checksum, then the strings.
+Written append_strings(const detail::Replacement& file, const Tensor& tensor) {
+  std::string bytes;
+  absl::crc32c_t crc{0};
+  for (const std::string& text : tensor.values<std::string>()) {
+    append_varint(bytes, text.size());
+    crc = extend_with_length(crc, text.size());
+  }
+  const std::size_t end_of_lengths = bytes.size();
+  append_little_endian(bytes, masked_crc(crc));
+  for (const std::string& text : tensor.values<std::string>()) bytes += text;
+  file.append(bytes);
+  return {bytes.size(), absl::ExtendCrc32c(crc, std::string_view(bytes).substr(end_of_lengths))};
+}
+
+Written append_plain(const detail::Replacement& file, const Tensor& tensor) {
+  const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
+  file.append(bytes);
+  return {bytes.size(), absl::ComputeCrc32c(bytes)};
+}
+
+/// Returns the index's entries.
+Table write_data(const std::string& path, const std::map<std::string, Tensor>& tensors) {
+  const detail::Replacement file(path);
+  Table entries;
+  std::uint64_t offset = 0;
+  for (const auto& [key, tensor] : tensors) {
+    if (tensor.dtype() != string && !is_plain(tensor.dtype()))
+      throw UnimplementedError("Cannot save '", key, "': expected numbers, bools or strings, got ", tensor.dtype());
+    const auto [size, crc] = tensor.dtype() == string ? append_strings(file, tensor) : append_plain(file, tensor);
+    proto::BundleEntry entry;
+    entry.set_dtype(to_proto(tensor.dtype()));
+    *entry.mutable_shape() = to_proto(tensor.shape());
+    entry.set_offset(std::exchange(offset, offset + size));
+    entry.set_size(size);
+    entry.set_crc32c(masked_crc(crc));
+    entries.emplace(key, entry.SerializeAsString());
+  }
+  file.commit();
+  return entries;
+}
+
+void write_index(const std::string& prefix, Table& entries, int shards) {
+  proto::BundleHeader header;
+  header.set_num_shards(shards);
+  header.mutable_version()->set_producer(1);
+  entries[""] = header.SerializeAsString();
+  detail::replace_file(prefix + ".index", format_table(entries));
+}
+
+void remove_data_except(const std::string& prefix, const fs::path& kept) {
+  std::error_code harmless;
+  for (const fs::path& file : data_files(prefix)) {
+    if (file.filename() != kept.filename()) fs::remove(file, harmless);
+  }
+}
+
+}  // namespace
+
+// Two files cannot be replaced at once. But the index says what the data file is called, by its count of shards, so the
+// new data first goes under a count that is not in use, and replacing the index switches to it.
+void write_bundle(const std::string& prefix, const std::map<std::string, Tensor>& tensors) {
+  detail::make_folder_for(prefix);
+  std::error_code error;
+  int shards = 1;
+  while (fs::exists(data_path(prefix, 0, shards), error)) ++shards;
+  const std::string first_path = data_path(prefix, 0, shards);
+  Table entries = write_data(first_path, tensors);
+  try {
+    write_index(prefix, entries, shards);
+  } catch (const Error&) {
+    fs::remove(first_path, error);
+    throw;
+  }
+  remove_data_except(prefix, first_path);
+  if (shards == 1) return;
+
+  // The checkpoint is complete. This only gives its data the usual name.
+  const std::string usual_path = data_path(prefix, 0, 1);
+  fs::create_hard_link(first_path, usual_path, error);
+  if (error) return;
+  write_index(prefix, entries, 1);
+  fs::remove(first_path, error);
+}
+
+}  // namespace tfcpp::saving

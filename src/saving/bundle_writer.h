@@ -1,0 +1,13 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "tfcpp/core/tensor.h"
+
+namespace tfcpp::saving {
+
+/// Writes a checkpoint's data and index. Whenever it stops, `prefix` is the old checkpoint or the new one, whole.
+void write_bundle(const std::string& prefix, const std::map<std::string, Tensor>& tensors);
+
+}  // namespace tfcpp::saving
