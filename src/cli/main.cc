@@ -2,23 +2,101 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/commands.h"
+#include "cli/text.h"
 #include "tfcpp/core/config.h"
 
+namespace tfcpp::cli {
 namespace {
 
 constexpr int kFailure = 1;
 constexpr int kUsageError = 2;
 
+struct Arguments {
+  ModelArguments model;
+  CallArguments call;
+  BenchArguments bench;
+  std::string output;
+  bool json = false;
+};
+
 void print_version() {
-  std::cout << "tfcpp " << tfcpp::version() << '\n';
-  const std::string tensorflow = tfcpp::tensorflow_version();
+  std::cout << "tfcpp " << version() << '\n';
+  const std::string tensorflow = tensorflow_version();
   std::cout << "libtensorflow " << tensorflow << '\n';
 }
 
-int run(int argc, char** argv) {
+CLI::Validator ends_with(const std::string& suffix) {
+  const auto check = [=](const std::string& path) {
+    return path.ends_with(suffix) ? "" : "expected a name that ends in " + suffix + ", got '" + path + "'";
+  };
+  return {check, ""};
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* summary, ModelArguments& model) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command.add_option("MODEL", model.path, "A SavedModel, a folder of its versions, or a frozen graph")
+      ->required()
+      ->type_name("");
+  command.add_option("--signature", model.signature, "The signature to use")->type_name("KEY");
+  command.add_option("--tag", model.options.tags, "A tag of the meta graph to load")
+      ->type_name("TAG")
+      ->allow_extra_args(false);
+  command.add_option("--op-library", model.options.op_libraries, "A library of custom ops to load first")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  return command;
+}
+
+void add_call_options(CLI::App& command, CallArguments& call) {
+  command.add_option("--input", call.inputs, "A .npy, .npz or image file")->type_name("[KEY=]FILE");
+  command.add_option("--fetch", call.fetches, "A tensor of the graph to compute, in place of the outputs")
+      ->type_name("TENSOR")
+      ->allow_extra_args(false);
+}
+
+void add_commands(CLI::App& app, Arguments& given) {
+  CLI::App& showing = add_command(app, "show", "List a model's signatures, parameters and ops", given.model);
+  showing.add_flag("--json", given.json, "Print JSON");
+  showing.callback([&] { show(given.model, given.json); });
+
+  CLI::App& running = add_command(app, "run", "Run a model on arrays or images", given.model);
+  add_call_options(running, given.call);
+  running.add_option("--output", given.output, "Save the results, and print nothing")
+      ->type_name("OUT.npz")
+      ->check(ends_with(".npz"));
+  running.callback([&] { run(given.model, given.call, given.output); });
+
+  CLI::App& timing = add_command(app, "bench", "Time a model's loading and its calls", given.model);
+  add_call_options(timing, given.call);
+  timing.add_option("--threads", given.bench.threads, "The most threads to use")->check(CLI::Range(1, 1024));
+  timing.add_option("--calls", given.bench.calls, "How many calls to time")->check(CLI::Range(1, 100'000'000));
+  timing.add_flag("--json", given.json, "Print JSON");
+  CLI::Option* profile = timing.add_flag("--profile", given.bench.profile, "Time each step, and write a Chrome trace");
+  timing.add_option("--trace", given.bench.trace, "Where the trace goes")
+      ->type_name("FILE")
+      ->capture_default_str()
+      ->needs(profile);
+  timing.callback([&] { bench(given.model, given.call, given.bench, given.json); });
+
+  CLI::App& converting = add_command(app, "convert", "Freeze a model into one GraphDef file", given.model);
+  converting.add_option("OUT", given.output, "Text if it ends in .pbtxt, and otherwise binary")
+      ->required()
+      ->type_name("");
+  converting.callback([&] { convert(given.model, given.output); });
+
+  CLI::App& plotting = add_command(app, "plot", "Draw a model's graph", given.model);
+  plotting.add_option("OUT", given.output, "An .svg file")->required()->type_name("")->check(ends_with(".svg"));
+  plotting.callback([&] { plot(given.model, given.output); });
+
+  app.add_subcommand("version", "Print the versions of tfcpp and libtensorflow")->callback(print_version);
+}
+
+int run_command_line(int argc, char** argv) {
   CLI::App app("TensorFlow and Keras for C++20", "tfcpp");
   app.require_subcommand(0, 1);  // A required one would hide the name of a misspelt command.
-  app.add_subcommand("version", "Print the versions of tfcpp and libtensorflow")->callback(print_version);
+  Arguments given;
+  add_commands(app, given);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -30,14 +108,16 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
+}  // namespace tfcpp::cli
 
 int main(int argc, char** argv) {
+  namespace cli = tfcpp::cli;
   try {
-    const int status = run(argc, argv);
+    const int status = cli::run_command_line(argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return status;
   } catch (const std::exception& error) {
-    std::cerr << "tfcpp: " << error.what() << '\n';
-    return kFailure;
+    std::cerr << "tfcpp: " << cli::printable(error.what()) << '\n';
+    return cli::kFailure;
   }
 }
