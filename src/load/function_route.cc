@@ -20,6 +20,7 @@ class FunctionRoute final : public Route {
   std::vector<TensorSpec> output_specs() const override { return function_.output_specs(); }
   std::vector<OpUse> ops() const override { return count_ops(function_.graph().body(), true); }
   Explanation explain() const override { return function_.explain(); }
+  const ConcreteFunction* function() const override { return &function_; }
 
   std::vector<Tensor> rebuild(const std::vector<Tensor>& inputs, FrozenVariables& variables) const override {
     std::vector<Tensor> arguments = inputs;

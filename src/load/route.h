@@ -1,6 +1,7 @@
 #pragma once
 
 #include "load/stored_graph.h"
+#include "tfcpp/dispatch/concrete_function.h"
 #include "tfcpp/load/model.h"
 
 namespace tfcpp::loading {
@@ -33,6 +34,8 @@ class Route {
   virtual Explanation explain() const = 0;
   /// Adds its nodes, with calls inlined, to the default graph, and each variable's node to `variables`.
   virtual std::vector<Tensor> rebuild(const std::vector<Tensor>& inputs, FrozenVariables& variables) const = 0;
+  /// Null if it runs in a session.
+  virtual const ConcreteFunction* function() const { return nullptr; }
 };
 
 }  // namespace tfcpp::loading

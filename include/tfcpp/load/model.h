@@ -25,6 +25,14 @@ struct OpUse {
   bool native = false;  ///< False if any use needs libtensorflow.
 };
 
+/// A copy of a signature's nodes, for tools that inspect it. Calls are inlined, unless it runs in a session.
+struct SignatureGraph {
+  std::vector<Operation> operations;  ///< Each comes after its inputs, except around a TensorFlow 1 loop.
+  NamedTensors inputs;
+  NamedTensors outputs;
+  std::map<std::string, Variable> variables;  ///< By the names of their nodes.
+};
+
 /// One way to call a loaded model. Copies share it and keep its model alive, and any thread may call it.
 class Signature {
  public:
@@ -48,6 +56,7 @@ class Signature {
   /// The signature as a graph with no calls, whose variables are constants with their present values. Its placeholders
   /// and its last nodes are named by the keys. Throws if it writes a variable or needs a table.
   GraphDef freeze() const;
+  SignatureGraph graph() const;
 
  private:
   std::shared_ptr<const Data> data_;
@@ -69,6 +78,8 @@ class LoadedModel {
   std::vector<std::string> signature_keys() const;
   /// A signature that computes the graph's tensors `fetches` from its tensors `feeds`, keyed by the names as given.
   Signature prune(const std::vector<std::string>& feeds, const std::vector<std::string>& fetches) const;
+  /// The graph's tensor for each input key of a signature, to use in `prune`.
+  std::map<std::string, std::string> input_tensor_names(const std::string& signature_key) const;
 
   /// Such as "SavedModel (TensorFlow 2)" or "frozen graph".
   const std::string& format() const;
