@@ -41,10 +41,13 @@ void settle_key(GivenInput& value, const NamedSpecs& inputs) {
 Signature pruned(const LoadedModel& loaded, const std::optional<Signature>& stored, Names& keys, const Names& fetches) {
   if (!stored) return loaded.prune(keys, fetches);
   const auto tensor_names = loaded.input_tensor_names(stored->key());
-  for (std::string& key : keys) {
-    if (const auto name = tensor_names.find(key); name != tensor_names.end()) key = name->second;
-  }
   try {
+    for (std::string& key : keys) {
+      if (const auto name = tensor_names.find(key); name != tensor_names.end())
+        key = name->second;
+      else
+        loaded.prune({key}, {key});  // A misspelt name would otherwise be reported as a missing input.
+    }
     return loaded.prune(keys, fetches.empty() ? keys_of(stored->outputs()) : fetches);
   } catch (const Error& error) {
     throw_error(error.code(), detail::concat(error.what(), ". The model's inputs are: ", listed(stored->inputs())));

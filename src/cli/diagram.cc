@@ -117,10 +117,11 @@ class DiagramBuilder {
   /// Integers are mostly axes and sizes, which the result's shape shows.
   static void describe_constant(const Tensor& tensor, std::vector<std::string>& texts) {
     const TensorSpec spec = value_spec(tensor);
-    if (!is_floating(spec.dtype)) return;
-    const Tensor scalar = spec.shape.rank() == 0 ? get_static_value(tensor) : Tensor();
-    const bool may_be_weights = spec.shape.is_fully_defined() && texts.empty() && !scalar.defined();
-    texts.push_back((may_be_weights ? "weights " : "") + (scalar.defined() ? to_string(scalar) : shape_text(spec.shape)));
+    if (!is_floating(spec.dtype) || !spec.shape.is_fully_defined()) return;
+    if (const Tensor scalar = spec.shape.rank() == 0 ? get_static_value(tensor) : Tensor(); scalar.defined())
+      texts.push_back(to_string(scalar));
+    else
+      texts.push_back((texts.empty() ? "weights " : "") + shape_text(spec.shape));
   }
 
   void draw(const Operation& op) {

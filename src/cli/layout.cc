@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <ranges>
+#include <utility>
 
 namespace tfcpp::cli {
 namespace {
@@ -39,6 +41,7 @@ class Layout {
       for (const auto& row : rows_) balance(row);
       for (const auto& row : rows_ | std::views::reverse) balance(row);
     }
+    straighten();
   }
 
   Placement finish(const std::vector<Link>& links) {
@@ -164,14 +167,61 @@ class Layout {
     }
   }
 
-  /// Links that enter one box arrive side by side, in the order in which they come.
+  /// The one box among a box's neighbours, or the one lane among a lane's.
+  std::optional<std::size_t> only_like(std::size_t i, const std::vector<std::size_t>& neighbours) const {
+    const auto is_like = [&](std::size_t other) { return slots_[other].is_lane == slots_[i].is_lane; };
+    if (std::ranges::count_if(neighbours, is_like) != 1) return std::nullopt;
+    return *std::ranges::find_if(neighbours, is_like);
+  }
+
+  /// For each slot, the top of the unbranched run that it is in. Runs do not cross.
+  std::vector<std::size_t> find_columns() {
+    std::vector<std::size_t> columns(slots_.size());
+    for (const auto& row : rows_) {
+      double taken = -std::numeric_limits<double>::infinity();
+      for (const std::size_t i : row) {
+        const auto upper = only_like(i, slots_[i].above);
+        const bool continues = upper && only_like(*upper, slots_[*upper].below) && x_of(*upper) > taken;
+        columns[i] = continues ? columns[*upper] : i;
+        if (continues) taken = x_of(*upper);
+      }
+    }
+    return columns;
+  }
+
+  /// Puts each run on one vertical line. Overlaps are undone once to the right and once to the left, and then averaged.
+  void straighten() {
+    const std::vector<std::size_t> columns = find_columns();
+    std::vector<double> rightward(slots_.size());
+    std::vector<double> counts(slots_.size());
+    for (std::size_t i = 0; i < slots_.size(); ++i)
+      rightward[columns[i]] += (x_of(i) - rightward[columns[i]]) / ++counts[columns[i]];
+    std::vector<double> leftward = rightward;
+    for (bool moved = true; std::exchange(moved, false);) {
+      for (const auto& row : rows_) {
+        for (std::size_t k = 1; k < row.size(); ++k) {
+          const auto [a, b] = std::pair(columns[row[k - 1]], columns[row[k]]);
+          const double distance = (slots_[row[k - 1]].area.width + slots_[row[k]].area.width) / 2 + kColumnGap;
+          moved = moved || rightward[b] < rightward[a] + distance || leftward[a] > leftward[b] - distance;
+          rightward[b] = std::max(rightward[b], rightward[a] + distance);
+          leftward[a] = std::min(leftward[a], leftward[b] - distance);
+        }
+      }
+    }
+    for (std::size_t i = 0; i < slots_.size(); ++i) x_of(i) = (rightward[columns[i]] + leftward[columns[i]]) / 2;
+  }
+
+  /// Links that enter one box fan out from its middle, in the order in which they come.
   double entry_x(const Link& link) {
     const Slot& target = slots_[link.to];
+    const double middle = target.area.center.x;
     const double x = x_of(last_slot(link));
-    const auto before = std::ranges::count_if(target.above, [&](std::size_t i) { return x_of(i) < x; });
-    const auto count = static_cast<double>(target.above.size());
-    const double spacing = std::min(kColumnGap, target.area.width / (count + 1));
-    return target.area.center.x + spacing * (static_cast<double>(before) - (count - 1) / 2);
+    if (x == middle || target.above.size() == 1) return middle;
+    const auto place = std::ranges::count_if(target.above, [&](std::size_t i) {
+      return x < middle ? x <= x_of(i) && x_of(i) < middle : middle < x_of(i) && x_of(i) <= x;
+    });
+    const double spacing = std::min(kColumnGap, target.area.width / 2 / static_cast<double>(target.above.size() + 1));
+    return middle + (x < middle ? -spacing : spacing) * static_cast<double>(place);
   }
 
   std::vector<Point> route(const Link& link) {

@@ -151,7 +151,7 @@ void plot(const ModelArguments& model, const std::string& output) {
   const LoadedModel loaded = model.load();
   const Signature signature = model.signature_of(loaded);
   const std::string name = std::filesystem::canonical(model.path).filename();
-  const std::string caption = shortened(signature.key()) + " · " + with_commas(loaded.parameter_count()) + " parameters";
+  const std::string caption = shortened(signature.key()) + " · parameters: " + with_commas(loaded.parameter_count());
   detail::replace_file(output, diagram_svg(diagram_of(signature), shortened(name), caption));
 }
 
