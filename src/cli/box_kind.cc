@@ -18,8 +18,9 @@ constexpr std::string_view kReductions = " All Any ArgMax ArgMin LogSoftmax Max 
 // These match any part of a type.
 constexpr std::array kProducts{"Conv1D", "Conv2", "Conv3", "Einsum", "MatMul"};
 constexpr std::array kWriters{"Apply", "Assign", "CountUpTo", "ResourceScatter"};
-constexpr std::array kMovements{"Broadcast", "Concat", "ExpandDims", "Gather", "Pack",    "Pad",  "Reshape",   "Slice",
-                                "Space",     "Split",  "Squeeze",    "Tile",   "Reverse", "List", "Transpose", "Unpack"};
+constexpr std::array kMovements{"Broadcast", "Concat", "ExpandDims", "Gather", "Pack",    "Pad",
+                                "Reshape",   "Slice",  "Space",      "Split",  "Squeeze", "Tile",
+                                "Reverse",   "List",   "Transpose",  "Unpack"};
 
 }  // namespace
 

@@ -30,7 +30,8 @@ std::optional<Signature> stored_signature(const LoadedModel& loaded, const Model
 void settle_key(GivenInput& value, const NamedSpecs& inputs) {
   if (!value.key) {
     if (inputs.size() != 1)
-      throw InvalidArgumentError("Say which input '", value.origin, "' is, as KEY=FILE. The keys are: ", listed(inputs));
+      throw InvalidArgumentError("Say which input '", value.origin,
+                                 "' is, as KEY=FILE. The keys are: ", listed(inputs));
     value.key = inputs.begin()->first;
   }
   const std::string node = value.key->substr(0, value.key->size() - 2);
@@ -72,7 +73,8 @@ Tensor made_up_input(const TensorSpec& spec) {
   }
   std::minstd_rand generator;
   std::uniform_real_distribution<float> uniform;
-  std::ranges::generate(input.mutable_values<float>(), [&] { return is_floating(spec.dtype) ? uniform(generator) : 1; });
+  std::ranges::generate(input.mutable_values<float>(),
+                        [&] { return is_floating(spec.dtype) ? uniform(generator) : 1; });
   return cast(input, spec.dtype);
 }
 
@@ -101,8 +103,9 @@ Call call_on_files(const LoadedModel& loaded, const ModelArguments& model, const
   Names feeds = keys;
   Call call{is_stored ? *stored : pruned(loaded, stored, feeds, arguments.fetches), {}};
   for (std::size_t i = 0; i < values.size(); ++i) {
-    call.inputs[feeds[i]] = detail::explaining("Cannot use '" + values[i].origin + "' for the input", keys[i],
-                                               [&] { return values[i].fitted_to(call.signature.inputs().at(feeds[i])); });
+    call.inputs[feeds[i]] = detail::explaining("Cannot use '" + values[i].origin + "' for the input", keys[i], [&] {
+      return values[i].fitted_to(call.signature.inputs().at(feeds[i]));
+    });
   }
   return call;
 }

@@ -128,8 +128,7 @@ class DiagramBuilder {
     const bool wanted = always_drawn_.contains(op.name());
     if (reads_only_shapes(op) && !wanted) return;
     if (is_variable(op)) {
-      if (wanted)
-        op_boxes_[op.name()] = add({BoxKind::state, variable_name(op), op.name()}, "variable ", op.output());
+      if (wanted) op_boxes_[op.name()] = add({BoxKind::state, variable_name(op), op.name()}, "variable ", op.output());
       return;
     }
     Box box{.kind = kind_of_op(op.type()), .title = op.type(), .name = op.name(), .result = results_of(op)};
@@ -167,10 +166,10 @@ class DiagramBuilder {
 
   std::map<std::string, Variable> variables_;
   Diagram diagram_;
-  std::map<std::string, std::size_t> input_boxes_;         // By tensor name.
-  std::map<std::string, std::size_t> op_boxes_;            // By op name.
+  std::map<std::string, std::size_t> input_boxes_;        // By tensor name.
+  std::map<std::string, std::size_t> op_boxes_;           // By op name.
   std::map<std::string, std::set<std::string>> readers_;  // The ops that read a tensor. "" is an output.
-  std::set<std::string> always_drawn_;                     // Ops that matter even if no input reaches them.
+  std::set<std::string> always_drawn_;                    // Ops that matter even if no input reaches them.
   std::vector<std::pair<std::size_t, Tensor>> values_sent_back_;
 };
 

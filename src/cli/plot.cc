@@ -99,12 +99,12 @@ std::string text_svg(const char* style, Point at, const std::string& text) {
 
 std::string box_svg(const Box& box, const Rectangle& area) {
   const char* color = kColors.at(static_cast<std::size_t>(box.kind));
-  std::string svg = std::format(
-      R"svg(<g transform="translate({0:.1f} {1:.1f})"><title>{2}</title>)svg"
-      R"(<rect width="{3:.1f}" height="{4}" rx="7" fill="#fff" stroke="{5}" stroke-width="1.2"/>)"
-      R"(<path d="M0 {6}V7q0-7 7-7H{7:.1f}q7 0 7 7V{6}z" fill="{5}"/>)",
-      area.center.x - area.width / 2, area.center.y - area.height / 2, xml_text(box.name), area.width, area.height,
-      color, kTitleHeight, area.width - 7);
+  std::string svg =
+      std::format(R"svg(<g transform="translate({0:.1f} {1:.1f})"><title>{2}</title>)svg"
+                  R"(<rect width="{3:.1f}" height="{4}" rx="7" fill="#fff" stroke="{5}" stroke-width="1.2"/>)"
+                  R"(<path d="M0 {6}V7q0-7 7-7H{7:.1f}q7 0 7 7V{6}z" fill="{5}"/>)",
+                  area.center.x - area.width / 2, area.center.y - area.height / 2, xml_text(box.name), area.width,
+                  area.height, color, kTitleHeight, area.width - 7);
   svg += text_svg("title", {area.width / 2, kTitleHeight - 8}, shortened(box.title));
   double y = kTitleHeight + 1;
   for (const Line& line : lines_of(box)) svg += text_svg(line.style, {area.width / 2, y += kLineHeight}, line.text);
@@ -134,7 +134,8 @@ std::string diagram_svg(const Diagram& diagram, const std::string& heading, cons
   const double width = 2 * kMargin + std::max({placement.width, kHeadingCharacter * characters_in(heading),
                                                kLineCharacter * characters_in(caption)});
   std::string svg = std::format(
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 0 {0:.0f} {1:.0f}\">\n",
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 0 {0:.0f} "
+      "{1:.0f}\">\n",
       width, placement.height + kHeadingHeight + 2 * kMargin);
   svg += kStyle;
   svg += text_svg("heading", {kMargin, kMargin + 8}, heading) + text_svg("caption", {kMargin, kMargin + 28}, caption);

@@ -22,7 +22,8 @@ std::vector<graph::Output*> copy_inlined(const graph::FunctionGraph& function, s
   for (const graph::Node* node : function.body()) {
     std::vector<graph::Output*> outputs;
     if (node->is("PartitionedCall") || node->is("StatefulPartitionedCall")) {
-      outputs = copy_inlined(graph::FunctionGraph::of(node->attrs.get<FunctionRef>("f")), copies_of(node->inputs), graph);
+      outputs =
+          copy_inlined(graph::FunctionGraph::of(node->attrs.get<FunctionRef>("f")), copies_of(node->inputs), graph);
     } else {
       graph::Node& copy =
           graph.add_node({node->op, graph.unused_name(node->name), node->attrs, node->device, copies_of(node->inputs)});
@@ -71,8 +72,9 @@ SignatureGraph Signature::graph() const {
     results = data_->route->rebuild(fed, view.variables);
     std::vector<const graph::Node*> roots(results.size());
     std::ranges::transform(results, roots.begin(), [](const Tensor& result) { return graph::output_of(result).node; });
-    for (const graph::Node* node : graph::with_ancestors(roots))
-      view.operations.push_back(data.node(node->id).operation());
+    std::vector<const graph::Node*> needed = graph::with_ancestors(roots);
+    std::ranges::sort(needed, {}, &graph::Node::id);  // An import opens each loop at its Merge.
+    for (const graph::Node* node : needed) view.operations.push_back(data.node(node->id).operation());
   }
   for (const auto& [key, spec] : outputs()) {
     const Tensor& result = results[view.outputs.size()];

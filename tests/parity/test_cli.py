@@ -219,12 +219,16 @@ def bmp(rows, palette=b"", compression=0):
     height, width, channels = rows.shape
     pixels = b"".join(row.tobytes() + bytes(-row.size % 4) for row in rows[::-1, :, ::-1])
     start = 54 + len(palette)
-    header = struct.pack("<2sI4xIIiiHHI20x", b"BM", start + len(pixels), start, 40, width, height, 1, 8 * channels, compression)
+    header = struct.pack(
+        "<2sI4xIIiiHHI20x", b"BM", start + len(pixels), start, 40, width, height, 1, 8 * channels, compression
+    )
     return header + palette + pixels
 
 
 def exif(orientation, order):
-    entries = struct.pack(f"{order}HHI4s", 0x10F, 2, 4, b"Cam") + struct.pack(f"{order}HHIH2x", 0x112, 3, 1, orientation)
+    entries = struct.pack(f"{order}HHI4s", 0x10F, 2, 4, b"Cam") + struct.pack(
+        f"{order}HHIH2x", 0x112, 3, 1, orientation
+    )
     return {"<": b"II", ">": b"MM"}[order] + struct.pack(f"{order}HIH", 42, 8, 2) + entries + bytes(4)
 
 
@@ -268,7 +272,9 @@ UPRIGHT = {
 def test_exif_orientation(echo, orientation):
     jpeg = tf.io.encode_jpeg(PHOTO, progressive=orientation > 4).numpy()
     segments = [b"http://ns.adobe.com/xap/1.0/\0<x/>", b"Exif\0\0" + exif(orientation, "<>"[orientation % 2])]
-    tagged = jpeg[:2] + b"".join(b"\xff\xe1" + struct.pack(">H", len(s) + 2) + s for s in segments) + jpeg[2:] + b"video"
+    tagged = (
+        jpeg[:2] + b"".join(b"\xff\xe1" + struct.pack(">H", len(s) + 2) + s for s in segments) + jpeg[2:] + b"video"
+    )
     expected = UPRIGHT[orientation](tf.io.decode_image(jpeg).numpy())
     np.testing.assert_array_equal(echo("rgb", written("photo.jpg", tagged))[0], expected)
 
@@ -326,8 +332,7 @@ def test_bench(net, toolbox):
     events = json.loads(Path(report["trace"]).read_text())["traceEvents"]
     assert {event["name"] for event in events} == {step["name"] for step in report["steps"]}
     assert any("Conv2D" in event["name"] and event["ph"] == "X" for event in events)
-    outermost_ms = sum(step["ms"] for step in report["steps"])
-    assert 0 < outermost_ms * 10 <= sum(event["dur"] for event in events) / 1000 * 1.001
+    assert 0 < 10 * sum(step["ms"] for step in report["steps"]) <= sum(event["dur"] for event in events) / 1000 * 1.001
 
     text = tfcpp("bench", net[0], "--input", saved("x.npy", X), "--calls", 3, "--profile", "--trace", "mine.json")
     assert re.search(r"\(2, 8, 8, 3\).*Median +[\d.]+ ms.*%.*Conv2D.*mine.json", text, re.DOTALL)
@@ -376,6 +381,19 @@ def test_plot(net, toolbox):
     assert re.fullmatch(r"weights 3.3.3.4\|\w+ . Relu\|\?.6.6.4", "|".join(boxes[1][1:]))
     boxes, _ = plot(toolbox, "--signature", "count")
     assert {"count", "AssignAddVariableOp", ODD_KEY.replace("\x1b", " ")} <= {box[0] for box in boxes}
+
+
+def test_plot_of_a_tensorflow_1_loop():
+    tf.compat.v1.disable_control_flow_v2()
+    try:
+        with tf.Graph().as_default() as graph:
+            x = tf.compat.v1.placeholder("float32", [], name="x")
+            tf.identity(tf.while_loop(lambda h: h < 9, lambda h: h * 2, [x])[0], name="y")
+    finally:
+        tf.compat.v1.enable_control_flow_v2()
+    boxes, links = plot(written("loop.pb", graph.as_graph_def().SerializeToString()))
+    assert {"x", "Merge", "Switch", "Mul", "NextIteration", "Exit", "y"} <= {box[0] for box in boxes}
+    assert links == len(boxes) + 1  # A tree, with a second way into Switch and the way back.
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason=f"{SHARED} is absent")
