@@ -14,11 +14,12 @@ int main(int argc, char** argv) try {
   const tf::Tensor input = tf::reshape(tf::range(16.F), {1, 16});
   const tf::Tensor weights = tf::reshape(tf::range(256.F) % 5 - 2, {16, 16});
   const tf::Graph graph;
-  const auto [x, y] = [&] {
+  tf::Tensor x;
+  const tf::Tensor y = [&] {
     const auto scope = graph.as_default();
-    const tf::Tensor fed = tf::placeholder(tf::float32, {-1, 16}, {"x"});
-    const tf::Tensor hidden = tf::nn::relu(tf::nn::bias_add(tf::matmul(fed, weights), tf::ones({16})));
-    return std::pair(fed, tf::reduce_sum(hidden * hidden, {.axis = 1, .name = "y"}));
+    x = tf::placeholder(tf::float32, {-1, 16}, {"x"});
+    const tf::Tensor hidden = tf::nn::relu(tf::nn::bias_add(tf::matmul(x, weights), tf::ones({16})));
+    return tf::reduce_sum(hidden * hidden, {.axis = 1, .name = "y"});
   }();
   const tf::Session session(graph);
   const auto ours = [&] { return session.run(y, {{x, input}}); };

@@ -71,7 +71,7 @@ Tensor made_up_input(const TensorSpec& spec) {
     std::ranges::fill(input.mutable_values<std::string>(), "1");
     return input;
   }
-  std::minstd_rand generator;
+  std::minstd_rand generator;  // NOLINT(bugprone-random-generator-seed): every run gets the same input.
   std::uniform_real_distribution<float> uniform;
   std::ranges::generate(input.mutable_values<float>(),
                         [&] { return is_floating(spec.dtype) ? uniform(generator) : 1; });

@@ -5,7 +5,7 @@
 #include "cli/text.h"
 #include "tfcpp/engine/profile.h"
 
-/// Reports on a profile of `calls` calls. Steps that are described alike are added up, and the slowest comes first.
+/// Reports on a profile of `calls` calls. The runs of one step are added up, and the slowest comes first.
 namespace tfcpp::cli {
 
 Json steps_json(const std::vector<StepTime>& steps, int calls);
