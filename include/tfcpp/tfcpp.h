@@ -1,6 +1,7 @@
 #pragma once
 
 // All of tfcpp but the raw ops, which are in <tfcpp/raw_ops.h>.
+#include "tfcpp/autodiff/custom_gradient.h"
 #include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/autodiff/gradients.h"
 #include "tfcpp/core/config.h"

@@ -2,33 +2,36 @@
 
 #include <unordered_set>
 
-#include "autodiff/rule.h"
+#include "autodiff/formulas.h"
+#include "autodiff/gradient_sum.h"
+#include "core/immortal.h"
 #include "graph/node.h"
-#include "tfcpp/ops/array.h"
-#include "tfcpp/ops/math.h"
 
 namespace tfcpp::autodiff {
 namespace {
 
 using Ids = std::unordered_set<const void*>;
+using Predicate = std::function<bool(const Tensor&)>;
 
 /// The gradients that have reached each tensor so far.
 class Gradients {
  public:
-  void add(const Tensor& tensor, const Tensor& gradient) {
-    if (!gradient.defined()) return;
-    if (tensor.dtype() != resource) gradient.set_shape(tensor.shape());
-    Tensor& sum = sums_[tensor.id()];
-    sum = !sum.defined() ? gradient : sum.dtype() == variant ? add_n({sum, gradient}) : sum + gradient;
+  void add(const Tensor& tensor, const Gradient& gradient) {
+    if (gradient.defined()) sums_[tensor.id()].add(with_shape_of(tensor, gradient));
   }
-  Tensor of(const Tensor& tensor) const {
+  Gradient of(const Tensor& tensor) const {
     const auto found = sums_.find(tensor.id());
-    return found == sums_.end() ? Tensor() : found->second;
+    return found == sums_.end() ? Gradient() : with_shape_of(tensor, found->second.total());
   }
   void forget(const Tensor& tensor) { sums_.erase(tensor.id()); }
 
  private:
-  std::unordered_map<const void*, Tensor> sums_;
+  static Gradient with_shape_of(const Tensor& tensor, const Gradient& gradient) {
+    if (gradient.slices() == nullptr && tensor.dtype() != resource) gradient.to_dense().set_shape(tensor.shape());
+    return gradient;
+  }
+
+  std::unordered_map<const void*, GradientSum> sums_;
 };
 
 /// `sources` and the tensors computed from them. No other needs a gradient.
@@ -42,38 +45,51 @@ Ids descendants(std::span<const RecordedOp> ops, Ids sources) {
   return sources;
 }
 
-void apply_formulas(const Rule& rule, const RecordedOp& op, std::span<const Tensor> arrived, const Ids& needed,
-                    Gradients& gradients) {
-  const auto complex = [](const Tensor& tensor) { return is_complex(tensor.dtype()); };
-  if (!rule.handles_complex && (std::ranges::any_of(op.inputs, complex) || std::ranges::any_of(op.outputs, complex))) {
-    throw UnimplementedError("Op " + op.op->name + " has no gradient rule for complex numbers");
+void apply_rule(const Rule& rule, const RecordedOp& op, Tensors arrived, const Predicate& is_needed,
+                Gradients& gradients) {
+  for (Tensor& gradient : arrived) {
+    if (rule.holomorphic && gradient.defined()) gradient = conjugated(gradient);
   }
   const Attrs attrs = op.op->complete_attrs(op.inputs, op.attrs);
+  Step step{op, attrs, arrived, is_needed};
+  const std::vector<Tensor> joint = rule.joint != nullptr ? rule.joint(step) : std::vector<Tensor>();
   for (std::size_t i = 0; i < op.inputs.size(); ++i) {
-    const Formula formula = i < rule.formulas.size() ? rule.formulas[i] : rule.repeats ? rule.formulas.back() : nullptr;
     const Tensor& input = op.inputs[i];
-    if (formula == nullptr || !needed.contains(input.id())) continue;
-    const Tensor gradient = formula({op, attrs, arrived, i});
-    gradients.add(input, rule.broadcasts ? unbroadcast(gradient, input) : gradient);
+    if (!is_needed(input)) continue;
+    if (const auto slices = i == 0 && rule.slices != nullptr ? rule.slices(step) : std::nullopt) {
+      gradients.add(input, *slices);
+      continue;
+    }
+    step.wanted = i;
+    const Formula formula = i < rule.formulas.size() ? rule.formulas[i] : rule.repeats ? rule.formulas.back() : nullptr;
+    Tensor gradient = formula != nullptr ? formula(step) : i < joint.size() ? joint[i] : Tensor();
+    if (!gradient.defined()) continue;
+    if (rule.broadcasts) gradient = unbroadcast(gradient, input);
+    if (rule.holomorphic) gradient = conjugated(gradient);
+    gradients.add(input, input.dtype() == resource ? gradient : cast(gradient, input.dtype()));
   }
 }
 
-void apply_function(const GradientFunction& function, const RecordedOp& op, std::span<const Tensor> arrived,
-                    const Ids& needed, Gradients& gradients) {
-  GradientContext context{{op.inputs.begin(), op.inputs.end()},
-                          {op.outputs.begin(), op.outputs.end()},
-                          op.op->complete_attrs(op.inputs, op.attrs),
-                          {arrived.begin(), arrived.end()},
-                          {}};
-  for (const Tensor& input : op.inputs) context.wanted.push_back(needed.contains(input.id()));
-  const std::vector<Tensor> results = function(context);
-  if (results.size() != context.inputs.size()) {
-    throw InvalidArgumentError("Expected the gradient function of ", op.op->name, " to return ", context.inputs.size(),
-                               " gradients, got ", results.size());
+const Rule& rule_for(const RecordedOp& op) {
+  static const Immortal<Rule> custom(jointly([](S s) { return s.op.custom(s.grads()); }));
+  static const Immortal<Rule> registered(jointly(registered_gradients));
+  if (op.custom) return *custom;
+  const auto found = rules().find(op.op->name);
+  return found != rules().end() ? found->second : *registered;
+}
+
+/// Passes the gradients of an op's outputs on to its inputs.
+void step_back(const RecordedOp& op, std::span<const Gradient> arrived, const Predicate& is_needed,
+               Gradients& gradients) {
+  const Rule& rule = rule_for(op);
+  if (rule.is_identity) return gradients.add(op.inputs[0], arrived[0]);
+  Tensors dense;
+  for (const Gradient& gradient : arrived) {
+    const Tensor& output = op.outputs[dense.size()];
+    dense.push_back(gradient.to_dense());
+    if (gradient.slices() != nullptr && output.dtype() != resource) dense.back().set_shape(output.shape());
   }
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    if (context.wanted[i]) gradients.add(context.inputs[i], results[i]);
-  }
+  apply_rule(rule, op, std::move(dense), is_needed, gradients);
 }
 
 Tensor seed_for(const Target& target) {
@@ -88,6 +104,19 @@ Tensor seed_for(const Target& target) {
 
 }  // namespace
 
+RecordedOp as_recorded(graph::Node& node) {
+  RecordedOp op{node.op, node.attrs};
+  for (graph::Output* input : node.inputs) op.inputs.push_back(input->tensor());
+  for (graph::Output& output : node.outputs) op.outputs.push_back(output.tensor());
+  return op;
+}
+
+std::vector<Variable> variables_of(const Tape& tape) {
+  std::vector<Variable> variables;
+  std::ranges::transform(tape.variables(), std::back_inserter(variables), Variable::from_handle);
+  return variables;
+}
+
 TensorSpec gradient_spec(const Tensor& tensor) {
   if (tensor.dtype() != resource) return tensor.spec();
   const TensorSpec* variable = graph::view_of(tensor).variable;
@@ -100,15 +129,15 @@ Tensor zero_gradient(const Tensor& tensor) {
   return tensor.dtype() == resource ? zeros(spec.shape, {spec.dtype}) : zeros_like(tensor);
 }
 
-std::vector<Tensor> backward(std::span<const RecordedOp> ops, std::span<const Target> targets, const Sources& sources,
-                             UnconnectedGradients unconnected, const std::function<bool(const Tensor&)>& is_watched) {
+std::vector<Gradient> backward(std::span<const RecordedOp> ops, std::span<const Target> targets, const Sources& sources,
+                               UnconnectedGradients unconnected, const std::function<bool(const Tensor&)>& is_watched) {
   Ids source_ids;
   for (const Source& source : sources) {
     if (can_have_gradient(source.value.dtype) && (!is_watched || is_watched(source.tensor)))
       source_ids.insert(source.tensor.id());
   }
   const Ids needed = descendants(ops, source_ids);
-  const auto is_needed = [&](const Tensor& tensor) { return needed.contains(tensor.id()); };
+  const Predicate is_needed = [&](const Tensor& tensor) { return needed.contains(tensor.id()); };
 
   Gradients gradients;
   for (const Target& target : targets) {
@@ -116,24 +145,36 @@ std::vector<Tensor> backward(std::span<const RecordedOp> ops, std::span<const Ta
       gradients.add(target.tensor, seed_for(target));
   }
   for (const RecordedOp& op : std::views::reverse(ops)) {
-    Tensors arrived;
+    SmallVector<Gradient, 2> arrived;
     for (const Tensor& output : op.outputs) {
       arrived.push_back(gradients.of(output));
       if (!source_ids.contains(output.id())) gradients.forget(output);
     }
-    if (std::ranges::none_of(arrived, &Tensor::defined) || std::ranges::none_of(op.inputs, is_needed)) continue;
-    if (const auto rule = rules().find(op.op->name); rule != rules().end())
-      apply_formulas(rule->second, op, arrived, needed, gradients);
-    else
-      apply_function(gradient_function(op.op->name), op, arrived, needed, gradients);
+    if (std::ranges::any_of(arrived, &Gradient::defined) && std::ranges::any_of(op.inputs, std::cref(is_needed)))
+      step_back(op, arrived, is_needed, gradients);
   }
 
-  std::vector<Tensor> results;
+  std::vector<Gradient> results;
   for (const Source& source : sources) {
-    Tensor& result = results.emplace_back(gradients.of(source.tensor));
+    Gradient& result = results.emplace_back(gradients.of(source.tensor));
     if (!result.defined() && unconnected == UnconnectedGradients::zero) result = zero_gradient(source.tensor);
   }
   return results;
+}
+
+std::vector<Gradient> backward(Tape& tape, std::span<const Target> targets, const Sources& sources,
+                               UnconnectedGradients unconnected) {
+  ++tape.pauses;
+  const Scope paused([&] { --tape.pauses; });
+  // An op that was recorded for another input says nothing complete about a source that nobody watched.
+  return backward(tape.ops(), targets, sources, unconnected,
+                  [&](const Tensor& source) { return tape.watches(source); });
+}
+
+std::vector<Tensor> to_dense(const std::vector<Gradient>& gradients) {
+  std::vector<Tensor> dense(gradients.size());
+  std::ranges::transform(gradients, dense.begin(), &Gradient::to_dense);
+  return dense;
 }
 
 }  // namespace tfcpp::autodiff

@@ -7,8 +7,10 @@
 #include "tfcpp/graph/graph.h"
 
 namespace tfcpp {
+namespace {
 
-std::vector<Tensor> gradients(const std::vector<Tensor>& ys, const Sources& xs, const GradientsOptions& options) {
+std::vector<Gradient> add_gradients(const std::vector<Tensor>& ys, const Sources& xs, const GradientsOptions& options,
+                                    bool keep_sparse) {
   if (ys.empty() || !ys[0].is_symbolic())
     throw InvalidArgumentError("gradients: expected tensors of a graph. For eager tensors, use a GradientTape");
   if (!options.grad_ys.empty() && options.grad_ys.size() != ys.size())
@@ -33,16 +35,28 @@ std::vector<Tensor> gradients(const std::vector<Tensor>& ys, const Sources& xs, 
 
   std::vector<RecordedOp> ops;
   for (const graph::Node* node : graph::with_ancestors(roots)) {
-    if (stopped.contains(node) || node->inputs.empty()) continue;
-    RecordedOp& op = ops.emplace_back(node->op, node->attrs);
-    for (graph::Output* input : node->inputs) op.inputs.push_back(input->tensor());
-    for (graph::Output& output : data.node(node->id).outputs) op.outputs.push_back(output.tensor());
+    if (!stopped.contains(node) && !node->inputs.empty()) ops.push_back(autodiff::as_recorded(data.node(node->id)));
   }
-  std::vector<Tensor> results = autodiff::backward(ops, targets, sources, options.unconnected_gradients);
-  for (Tensor& result : results) {
-    if (result.defined()) result = data.resolve(result).tensor();
+  const auto in_graph = [&](const Tensor& tensor) { return data.resolve(tensor).tensor(); };
+  std::vector<Gradient> results = autodiff::backward(ops, targets, sources, options.unconnected_gradients);
+  for (Gradient& result : results) {
+    if (const IndexedSlices* slices = keep_sparse ? result.slices() : nullptr)
+      result = IndexedSlices{in_graph(slices->values), in_graph(slices->indices), in_graph(slices->dense_shape)};
+    else if (result.defined())
+      result = in_graph(result.to_dense());
   }
   return results;
+}
+
+}  // namespace
+
+std::vector<Tensor> gradients(const std::vector<Tensor>& ys, const Sources& xs, const GradientsOptions& options) {
+  return autodiff::to_dense(add_gradients(ys, xs, options, false));
+}
+
+std::vector<Gradient> sparse_gradients(const std::vector<Tensor>& ys, const Sources& xs,
+                                       const GradientsOptions& options) {
+  return add_gradients(ys, xs, options, true);
 }
 
 }  // namespace tfcpp

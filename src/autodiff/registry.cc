@@ -1,4 +1,4 @@
-// The gradients that are whole functions: those of control flow, and users' own.
+// The gradients that users register.
 #include <mutex>
 
 #include "autodiff/rule.h"
@@ -10,12 +10,7 @@ namespace {
 
 struct Registry {
   std::mutex mutex;
-  std::map<std::string, GradientFunction> functions{
-      {"If", autodiff::if_gradient},
-      {"StatelessIf", autodiff::if_gradient},
-      {"While", autodiff::while_gradient},
-      {"StatelessWhile", autodiff::while_gradient},
-  };
+  std::map<std::string, GradientFunction> functions;
 };
 
 Registry& registry() {
@@ -23,9 +18,7 @@ Registry& registry() {
   return *instance;
 }
 
-}  // namespace
-
-const GradientFunction& autodiff::gradient_function(const std::string& op_type) {
+const GradientFunction& gradient_function(const std::string& op_type) {
   const std::scoped_lock lock(registry().mutex);
   const auto found = registry().functions.find(op_type);
   if (found == registry().functions.end()) {
@@ -34,6 +27,12 @@ const GradientFunction& autodiff::gradient_function(const std::string& op_type) 
                         "through it, use tf::stop_gradient");
   }
   return found->second;
+}
+
+}  // namespace
+
+std::vector<Tensor> autodiff::registered_gradients(S s) {
+  return checked_gradients(gradient_function(s.type())(s.context()), s.op.inputs, s.type());
 }
 
 void register_gradient(const std::string& op_type, GradientFunction function) {
@@ -47,6 +46,14 @@ void register_gradient(const std::string& op_type, GradientFunction function) {
 
 void no_gradient(const std::string& op_type) {
   register_gradient(op_type, [](const GradientContext& context) { return std::vector<Tensor>(context.inputs.size()); });
+}
+
+std::vector<std::string> op_types_with_gradients() {
+  std::vector<std::string> types;
+  const std::scoped_lock lock(registry().mutex);
+  std::ranges::merge(std::views::keys(autodiff::rules()), std::views::keys(registry().functions),
+                     std::back_inserter(types));
+  return types;
 }
 
 }  // namespace tfcpp

@@ -20,7 +20,7 @@ SplitFunction::SplitFunction(const graph::FunctionGraph& function, const Request
     const auto backward = [&](const std::vector<Tensor>& gradients) {
       std::vector<Target> targets(gradients.size());
       for (std::size_t i = 0; i < gradients.size(); ++i) targets[i] = {results[request.targets[i]], gradients[i]};
-      return autodiff::backward(tape->ops(), targets, sources, UnconnectedGradients::zero);
+      return to_dense(autodiff::backward(tape->ops(), targets, sources, UnconnectedGradients::zero));
     };
     const ConcreteFunction traced = trace(backward, arriving, {.name = "gradient"});
     backward_ = traced;

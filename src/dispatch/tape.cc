@@ -23,8 +23,12 @@ bool Tape::any_recording() {
   return std::ranges::any_of(thread_state().context.tapes, [](const auto& tape) { return tape->recording(); });
 }
 
-void Tape::record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> inputs,
-                  std::span<const Tensor> outputs) {
+void Tape::watch(const Tensor& tensor) {
+  if (watched_.emplace(tensor.id(), tensor).second && variable_traits(tensor) != nullptr) variables_.push_back(tensor);
+}
+
+void Tape::record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
+                  const RecordedOp::Backward& custom) {
   if (!recording() || std::ranges::none_of(outputs, can_have_gradient, &Tensor::dtype)) return;
   bool depends = false;
   for (const Tensor& input : inputs) {
@@ -33,9 +37,9 @@ void Tape::record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> i
     depends = depends || watches(input);
   }
   if (!depends) return;
-  ops_.push_back({&op, attrs, {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}});
+  ops_.push_back({&op, attrs, {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}, custom});
   for (const Tensor& output : outputs) {
-    if (can_have_gradient(output.dtype())) watch(output);
+    if (can_have_gradient(output.dtype())) watched_.emplace(output.id(), output);
   }
 }
 
@@ -43,9 +47,12 @@ void Tape::amend(const RecordedOp& op) {
   const auto recorded =
       std::ranges::find(ops_, op.outputs[0].id(), [](const RecordedOp& other) { return other.outputs[0].id(); });
   if (recorded == ops_.end()) return;
-  *recorded = op;
+  // The inputs that it has stay, since the node knows a tensor from outside its graph only by its capture.
+  for (std::size_t i = recorded->inputs.size(); i < op.inputs.size(); ++i) recorded->inputs.push_back(op.inputs[i]);
+  recorded->outputs = op.outputs;
+  recorded->attrs = op.attrs;
   for (const Tensor& output : op.outputs) {
-    if (can_have_gradient(output.dtype())) watch(output);
+    if (can_have_gradient(output.dtype())) watched_.emplace(output.id(), output);
   }
 }
 

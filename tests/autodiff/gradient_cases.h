@@ -1,152 +1,116 @@
+// The cases that op_cases.txt cannot spell: those with functions, variables or written ops.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "tfcpp/raw_ops.h"
-#include "tfcpp/tfcpp.h"
+#include "autodiff/gradient_case.h"
+#include "tfcpp/autodiff/custom_gradient.h"
+#include "tfcpp/dispatch/concrete_function.h"
+#include "tfcpp/dispatch/execute.h"
+#include "tfcpp/ops/control_flow.h"
+#include "tfcpp/ops/nn.h"
 
 namespace tfcpp::testing {
 
-using Inputs = std::vector<Tensor>;
+using X = const Inputs&;
 
-/// A function of float64 tensors, whose first and second derivatives are checked against finite differences.
-struct GradientCase {
-  std::string name;
-  std::vector<Shape> shapes;
-  Tensor (*function)(const Inputs&);
-  /// Inputs are drawn from here up to 2.
-  double lowest = -2;
-};
+/// `read` of a variable that holds `x`, with the variable's gradient passed on to `x`.
+inline Tensor through_variable(const Tensor& x, const std::function<Tensor(const Tensor&)>& read) {
+  static const Variable variable(zeros({2, 3}, {float64}), {.trainable = false});
+  return custom_gradient([=](const Tensor& value) {
+    variable.assign(value);
+    return std::pair(read(variable.handle()), [=](const Tensor& upstream) {
+      GradientTape tape;
+      tape.watch(variable);
+      return tape.gradient(read(variable.handle()), variable, {.output_gradients = upstream});
+    });
+  })(x);
+}
 
-/// Every gradient rule must be reached by one of these, or by its first derivative.
+inline Tensor read_by(const char* type, const Tensor& x, const Tensor& indices, Attrs attrs = {}) {
+  attrs.set("dtype", float64);
+  return through_variable(x, [=](const Tensor& handle) {
+    return execute(type, indices.defined() ? Inputs{handle, indices} : Inputs{handle}, attrs)[0];
+  });
+}
+
+inline FunctionRef of_two(const ConcreteFunction::Body& body) {
+  return ConcreteFunction(body, {{Shape::unknown(), float64}, {Shape::unknown(), float64}});
+}
+
+/// A raw If, Case or call. `selector` is undefined for a call.
+inline Tensor raw_branch(const std::string& type, const Tensor& selector, Inputs x) {
+  const std::vector functions{of_two([](X v) { return Inputs{sin(v[0] * v[1])}; }),
+                              of_two([](X v) { return Inputs{exp(v[0])}; }),
+                              of_two([](X v) { return Inputs{tanh(v[0]) * v[1]}; })};
+  Attrs attrs = type.ends_with("Case") ? Attrs{{"branches", functions}}
+                : type.ends_with("If") ? Attrs{{"then_branch", functions[0]}, {"else_branch", functions[1]}}
+                                       : Attrs{{"f", functions[2]}};
+  attrs.set("Tout", std::vector{float64});
+  if (selector.defined()) x.insert(x.begin(), selector);
+  return execute(type, x, attrs)[0];
+}
+
+inline Tensor raw_loop(const std::string& type, X x) {
+  return execute(type, x,
+                 {{"cond", of_two([](X v) { return Inputs{reduce_min(v[1]) < 2.5}; })},
+                  {"body", of_two([](X v) { return Inputs{sin(v[0] * v[1]), v[1] + 1}; })}})[0];
+}
+
 inline std::vector<GradientCase> gradient_cases() {
-  using X = const Inputs&;
-  constexpr double kPositive = 0.5;
-  const std::vector<Shape> matrix{{2, 3}};
-  const std::vector<Shape> cube{{2, 3, 2}};
-  const std::vector<Shape> image{{2, 4, 5, 2}};
-  const std::vector<Shape> broadcast{{2, 1, 3}, {4, 1}};
-  // clang-format off
-  return {
-      {"Add", broadcast, [](X x) { return raw_ops::Add(x[0], x[1]); }},
-      {"AddV2", broadcast, [](X x) { return x[0] + x[1]; }},
-      {"AddN", {{2, 3}, {2, 3}}, [](X x) { return add_n({x[0], x[1], x[0]}); }},
-      {"Sub", broadcast, [](X x) { return x[0] - x[1]; }},
-      {"Mul", broadcast, [](X x) { return x[0] * x[1]; }},
-      {"MulByScalar", {{2, 3}, {}}, [](X x) { return x[0] * x[1]; }},
-      {"MulByOneRow", {{1, 3}, {2, 3}}, [](X x) { return x[0] * x[1]; }},
-      {"MulOfNothing", {{0, 3}, {3}}, [](X x) { return x[0] * x[1]; }},
-      {"RealDiv", broadcast, [](X x) { return x[0] / x[1]; }, kPositive},
-      {"DivNoNan", broadcast, [](X x) { return divide_no_nan(x[0], x[1] * floor(x[1])); }, kPositive},
-      {"FloorMod", broadcast, [](X x) { return x[0] % x[1]; }, kPositive},
-      {"Pow", broadcast, [](X x) { return pow(x[0], x[1]); }, kPositive},
-      {"PowOfNegatives", matrix, [](X x) { return pow(x[0], 3); }},
-      {"Maximum", broadcast, [](X x) { return maximum(x[0], x[1]); }},
-      {"Minimum", broadcast, [](X x) { return minimum(x[0], x[1]); }},
-      {"SquaredDifference", broadcast, [](X x) { return squared_difference(x[0], x[1]); }},
-      {"SelectV2", broadcast, [](X x) { return where(x[0] > 0, x[0], x[1]); }},
-
-      {"Neg", matrix, [](X x) { return -x[0]; }},
-      {"Abs", matrix, [](X x) { return abs(x[0]); }},
-      {"Square", matrix, [](X x) { return square(x[0]); }},
-      {"Sqrt", matrix, [](X x) { return sqrt(x[0]); }, kPositive},
-      {"Rsqrt", matrix, [](X x) { return rsqrt(x[0]); }, kPositive},
-      {"Reciprocal", matrix, [](X x) { return reciprocal(x[0]); }, kPositive},
-      {"Exp", matrix, [](X x) { return exp(x[0]); }},
-      {"Log", matrix, [](X x) { return log(x[0]); }, kPositive},
-      {"Log1p", matrix, [](X x) { return log1p(x[0]); }, kPositive},
-      {"Sin", matrix, [](X x) { return sin(x[0]); }},
-      {"Cos", matrix, [](X x) { return cos(x[0]); }},
-      {"Tanh", matrix, [](X x) { return tanh(x[0]); }},
-      {"Sigmoid", matrix, [](X x) { return sigmoid(x[0]); }},
-      {"Softplus", matrix, [](X x) { return softplus(x[0]); }},
-      {"Relu", matrix, [](X x) { return nn::relu(x[0]); }},
-      {"Relu6", cube, [](X x) { return nn::relu6(5 * x[0]); }},
-      {"Cast", matrix, [](X x) { return cast(cast(x[0], complex128), float64); }},
-      {"Steps", matrix, [](X x) { return x[0] * (sign(x[0]) + ceil(x[0]) + round(x[0]) + floordiv(x[0], 0.7)); }},
-      {"Constants", matrix, [](X x) { return x[0] * raw_ops::OnesLike(x[0]) + raw_ops::ZerosLike(x[0]); }},
-      {"StopGradient", matrix, [](X x) { return x[0] * stop_gradient(floor(x[0])); }},
-      {"Range", {{}}, [](X x) { return x[0] * range(floor(x[0]), 4); }},
-      {"ReadVariableOp", matrix, [](X x) { static const Variable v(3, {.dtype = float64}); return x[0] * v; }},
-
-      {"Sum", cube, [](X x) { return reduce_sum(x[0], {.axis = {0, -1}}); }},
-      {"SumKeepingAxes", cube, [](X x) { return reduce_sum(x[0], {.axis = 1, .keepdims = true}); }},
-      {"Mean", cube, [](X x) { return reduce_mean(x[0], {.axis = {0, 1}}); }},
-      {"MeanOfAll", cube, [](X x) { return reduce_mean(x[0]); }},
-      {"Max", cube, [](X x) { return reduce_max(x[0], {.axis = 1}); }},
-      {"MaxWithTies", matrix, [](X x) { return reduce_max(concat({x[0], x[0]}, 1), {.axis = 1}); }},
-      {"Min", cube, [](X x) { return reduce_min(x[0], {.axis = 0, .keepdims = true}); }},
-
-      {"MatMul", {{2, 3}, {3, 4}}, [](X x) { return matmul(x[0], x[1]); }},
-      {"MatMulTransposingA", {{3, 2}, {3, 4}}, [](X x) { return matmul(x[0], x[1], {.transpose_a = true}); }},
-      {"MatMulTransposingB", {{2, 3}, {4, 3}}, [](X x) { return matmul(x[0], x[1], {.transpose_b = true}); }},
-      {"MatMulTransposingBoth", {{3, 2}, {4, 3}}, [](X x) { return matmul(x[0], x[1], {true, true}); }},
-      {"BatchMatMul", {{2, 1, 2, 3}, {3, 3, 2}}, [](X x) { return matmul(x[0], x[1]); }},
-      {"BatchMatMulTransposing", {{2, 3, 2}, {4, 3}}, [](X x) { return matmul(x[0], x[1], {true, true}); }},
-
-      {"Identity", matrix, [](X x) { return identity(x[0]); }},
-      {"Reshape", cube, [](X x) { return reshape(x[0], {-1, 4}); }},
-      {"ExpandDims", matrix, [](X x) { return expand_dims(x[0], 1); }},
-      {"Squeeze", {{2, 1, 3}}, [](X x) { return squeeze(x[0], {.axis = 1}); }},
-      {"BroadcastTo", {{1, 3, 1}}, [](X x) { return broadcast_to(x[0], {2, 2, 3, 2}); }},
-      {"Fill", {{}}, [](X x) { return fill({2, 3}, x[0]); }},
-      {"Transpose", cube, [](X x) { return transpose(x[0], {.perm = {1, 2, 0}}); }},
-      {"ConcatRows", {{2, 3}, {1, 3}}, [](X x) { return concat({x[0], x[1], x[0]}, 0); }},
-      {"ConcatColumns", {{2, 3}, {2, 1}}, [](X x) { return concat(x, -1); }},
-      {"Pack", {{2, 3}, {2, 3}}, [](X x) { return stack(x, {.axis = 1}); }},
-      {"PackFromTheEnd", {{2, 3}, {2, 3}}, [](X x) { return stack(x, {.axis = -2}); }},
-      {"Unpack", cube, [](X x) { const auto parts = unstack(x[0], {.axis = 1}); return parts[0] * parts[2]; }},
-      {"Tile", matrix, [](X x) { return tile(x[0], {3, 2}); }},
-      {"GatherRows", matrix, [](X x) { return gather(x[0], {1, 1, 0}); }},
-      {"GatherInnerAxis", cube, [](X x) { return gather(x[0], {{2, 0}, {2, 2}}, {.axis = -2}); }},
-      {"GatherOne", cube, [](X x) { return gather(x[0], 1, {.axis = 2}); }},
-      {"UnsortedSegmentSum", {{4, 2}},
-       [](X x) { return raw_ops::UnsortedSegmentSum(x[0], constant({2, -1, 0, 2}), constant(3)); }},
-      {"StridedSlice", cube, [](X x) { return x[0](slice(none, none, -1), newaxis, slice(0, 3, 2), -1); }},
-
-      {"BiasAdd", {{2, 2, 3}, {3}}, [](X x) { return nn::bias_add(x[0], x[1]); }},
-      {"Softmax", cube, [](X x) { return nn::softmax(x[0], {.axis = 1}); }},
-      {"LogSoftmax", matrix, [](X x) { return nn::log_softmax(x[0]); }},
-      {"CrossEntropy", {{2, 3}, {2, 3}}, [](X x) { return nn::softmax_cross_entropy_with_logits(x[0], x[1]); }},
-      {"SigmoidCrossEntropy", {{2, 3}, {2, 3}}, [](X x) { return nn::sigmoid_cross_entropy_with_logits(x[0], x[1]); }},
-      {"SparseCrossEntropy", cube,
-       [](X x) { return nn::sparse_softmax_cross_entropy_with_logits(constant({{0, 1, 1}, {1, 0, 1}}), x[0]); }},
-      {"Conv2D", {image[0], {2, 3, 2, 2}}, [](X x) { return nn::conv2d(x[0], x[1], 1, "VALID"); }},
-      {"Conv2DStrided", {image[0], {3, 2, 2, 1}}, [](X x) { return nn::conv2d(x[0], x[1], 2, "SAME"); }},
-      {"Conv2DDilated", {image[0], {2, 2, 2, 1}},
-       [](X x) { return nn::conv2d(x[0], x[1], 1, "SAME", {.dilations = 2}); }},
-      {"MaxPool", image, [](X x) { return nn::max_pool2d(x[0], 2, 2, "VALID"); }},
-      {"MaxPoolOverlapping", image, [](X x) { return nn::max_pool2d(x[0], 3, 2, "SAME"); }},
-      {"AvgPool", image, [](X x) { return nn::avg_pool2d(x[0], {2, 3}, 2, "SAME"); }},
-
-      {"PlaceholderWithDefault", matrix, [](X x) { return placeholder_with_default(x[0], {-1, 3}); }},
-      {"Cond", {{2, 3}, {3}}, [](X x) {
-         const auto branch = [&](const Tensor& pred) {
-           return cond(pred, [&] { return sin(x[0]) * x[1]; }, [&] { return exp(x[0]); });
-         };
-         return branch(x[1][0] > 0) * branch(x[1][0] <= 0); }},
-      {"While", {{2, 3}, {3}}, [](X x) {
-         return while_loop([](const Tensor&) { return constant(true); },
-                           [&](const Tensor& h) { return tanh(h * x[1]) + x[0]; }, x[0], {.maximum_iterations = 3}); }},
-      {"WhileThatGrows", matrix, [](X x) {
-         return while_loop([](const Tensor& h) { return size(h) < 20; },
-                           [](const Tensor& h) { return concat({h, sin(h)}, 0); }, x[0], {{{-1, 3}}}); }},
-      {"NestedLoops", {{2, 3}, {}}, [](X x) {
-         const auto step = [&](const Tensor& a, const Tensor& b) {
-           return cond(b > 0, [&] { return sin(a * b); }, [&] { return a * x[1]; });
-         };
-         return map_fn([&](const Tensor& row) { return scan(step, row); }, x[0]); }},
-      {"TensorArray", {{2, 3}, {2, 3}}, [](X x) {
-         const auto array = TensorArray(float64, {.dynamic_size = true}).unstack(x[0]).scatter({1, 2}, x[1]);
-         return concat({array.write(3, array.read(0) * array.read(1)).stack(), array.gather({2, 2, 0})}, 0); }},
-      {"TensorListPushAndPop", matrix, [](X x) {
-         const Tensor empty = raw_ops::EmptyTensorList(constant(-1), constant(-1), float64);
-         const Tensor both = raw_ops::TensorListPushBack(raw_ops::TensorListPushBack(empty, x[0]), sin(x[0]));
-         const auto [rest, last] = raw_ops::TensorListPopBack(both, constant(-1), float64);
-         return last * raw_ops::TensorListPopBack(rest, constant(-1), float64).tensor; }},
+  std::vector<GradientCase> cases;
+  // A case that is named after an op type checks that op's rule.
+  const auto add = [&](const std::string& name, const std::vector<Shape>& shapes, const Scalar& function) {
+    GradientCase& test = cases.emplace_back(GradientCase{.name = name, .function = function, .ops = {name}});
+    for (const Shape& shape : shapes) test.inputs.push_back(draw(shape, -2, 2, test.inputs.size()));
   };
+  const std::vector<Shape> matrix{{2, 3}};
+  const std::vector<Shape> matrix_and_row{{2, 3}, {3}};
+  // clang-format off
+  add("ReadVariableOp", matrix, [](X x) { return read_by("ReadVariableOp", x[0], {}); });
+  add("ResourceGather", matrix, [](X x) { return read_by("ResourceGather", x[0], constant({{1, 1}, {0, 1}})); });
+  add("ResourceGather", matrix, [](X x) { return read_by("ResourceGather", x[0], constant({{2, 2}, {0, 1}}), {{"batch_dims", 1}}); });
+  add("ResourceGatherNd", matrix, [](X x) { return read_by("ResourceGatherNd", x[0], constant({{1, 2}, {0, 1}})); });
+
+  for (const char* type : {"If", "StatelessIf"}) {
+    add(type, matrix_and_row, [=](X x) { return raw_branch(type, constant(true), x) * raw_branch(type, constant(false), x); });
+  }
+  for (const char* type : {"Case", "StatelessCase"}) {
+    add(type, matrix_and_row, [=](X x) { return raw_branch(type, constant(1), x) * raw_branch(type, constant(-1), x); });
+  }
+  for (const char* type : {"PartitionedCall", "StatefulPartitionedCall"})
+    add(type, matrix_and_row, [=](X x) { return raw_branch(type, {}, x); });
+  for (const char* type : {"While", "StatelessWhile"}) add(type, matrix_and_row, [=](X x) { return raw_loop(type, x); });
+
+  add("cond", matrix_and_row, [](X x) {
+    const auto branch = [&](const Tensor& pred) {
+      return cond(pred, [&] { return sin(x[0]) * x[1]; }, [&] { return exp(x[0]); });
+    };
+    return branch(x[1][0] > 0) * branch(x[1][0] <= 0); });
+  add("while_loop", matrix_and_row, [](X x) {
+    return while_loop([](const Tensor&) { return constant(true); },
+                      [&](const Tensor& h) { return tanh(h * x[1]) + x[0]; }, x[0], {.maximum_iterations = 3}); });
+  add("a loop that grows", matrix, [](X x) {
+    return while_loop([](const Tensor& h) { return size(h) < 20; },
+                      [](const Tensor& h) { return concat({h, sin(h)}, 0); }, x[0], {{Shape::unknown()}}); });
+  add("nested loops", {{2, 3}, {}}, [](X x) {
+    const auto step = [&](const Tensor& a, const Tensor& b) {
+      return cond(b > 0, [&] { return sin(a * b); }, [&] { return a * x[1]; });
+    };
+    return map_fn([&](const Tensor& row) { return scan(step, row); }, x[0]); });
+  add("TensorArray", {{2, 3}, {2, 3}}, [](X x) {
+    const auto array = TensorArray(float64, {.dynamic_size = true}).unstack(x[0]).scatter({1, 2}, x[1]);
+    return concat({array.write(3, array.read(0) * array.read(1)).stack(), array.gather({2, 2, 0})}, 0); });
+
+  add("custom_gradient", matrix_and_row, [](X x) {
+    return custom_gradient([](const Tensor& a, const Tensor& b) {
+      const Tensor e = exp(a);
+      return std::pair(stop_gradient(e * b), [=](const Tensor& upstream) {
+        return std::pair(upstream * e * b, reduce_sum(upstream * e, {.axis = 0}));
+      });
+    })(x[0], x[1]); });
+  add("softmax cross entropy", {{2, 3}, {2, 3}}, [](X x) { return nn::softmax_cross_entropy_with_logits(x[0], x[1]); });
+  add("sigmoid cross entropy", {{2, 3}, {2, 3}}, [](X x) { return nn::sigmoid_cross_entropy_with_logits(x[0], x[1]); });
   // clang-format on
+  return cases;
 }
 
 }  // namespace tfcpp::testing

@@ -159,11 +159,12 @@ TEST_F(Session, GradientsTakeTheirOptions) {
 }
 
 TEST_F(Session, UsesRegisteredGradients) {
-  const Tensor result = tf::raw_ops::Rint(y) + tf::raw_ops::Lgamma(y);
-  EXPECT_THAT([&] { tf::gradients(result, {y}); }, throws<tf::NotFoundError>("Rint has no gradient rule"));
-  tf::no_gradient("Lgamma");
-  tf::register_gradient(
-      "Rint", [](const tf::GradientContext& op) { return std::vector{op.output_gradients[0] * op.inputs[0]}; });
+  const Tensor result = tf::raw_ops::Mod(y, y) + tf::raw_ops::TruncateMod(y, y);
+  EXPECT_THAT([&] { tf::gradients(result, {y}); }, throws<tf::NotFoundError>("Mod has no gradient rule"));
+  tf::no_gradient("TruncateMod");
+  tf::register_gradient("Mod", [](const tf::GradientContext& op) {
+    return std::vector{op.output_gradients[0] * op.inputs[0], Tensor()};
+  });
   EXPECT_TRUE(is_close(session.run(tf::gradients(result, {y})[0], {{y, 2.5}}), 2.5));
   EXPECT_THROW(tf::no_gradient("Mul"), tf::AlreadyExistsError);
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "tfcpp/autodiff/indexed_slices.h"
 #include "tfcpp/core/options.h"
 #include "tfcpp/core/scope.h"
 #include "tfcpp/dispatch/variable.h"
@@ -43,6 +44,10 @@ struct GradientOptions {
   UnconnectedGradients unconnected_gradients = UnconnectedGradients::none;
 };
 
+struct JacobianOptions {
+  UnconnectedGradients unconnected_gradients = UnconnectedGradients::none;
+};
+
 struct GradientTapeOptions {
   /// Whether `gradient` may be called more than once.
   bool persistent = false;
@@ -64,8 +69,13 @@ class GradientTape {
     watch(Sources{source});
   }
 
+  /// In the order in which it met them.
+  std::vector<Variable> watched_variables() const;
+
   /// Ops are not recorded until the scope ends.
   Scope stop_recording();
+  /// Forgets all that it has recorded and watched, and records anew.
+  void reset();
 
   /// The gradient of the sum of `target` with respect to each source.
   std::vector<Tensor> gradient(const Tensor& target, const Sources& sources, const GradientOptions& options = {});
@@ -74,9 +84,30 @@ class GradientTape {
     return gradient(target, Sources{source}, options)[0];
   }
 
+  /// The same, but a source that was only gathered from keeps its gradient as `IndexedSlices`, as in Python.
+  std::vector<Gradient> sparse_gradient(const Tensor& target, const Sources& sources,
+                                        const GradientOptions& options = {});
+  template <std::convertible_to<Source> T>
+  Gradient sparse_gradient(const Tensor& target, const T& source, const GradientOptions& options = {}) {
+    return sparse_gradient(target, Sources{source}, options)[0];
+  }
+
+  /// The gradient of each element of `target`. Its shape is the target's followed by the source's.
+  std::vector<Tensor> jacobian(const Tensor& target, const Sources& sources, const JacobianOptions& options = {});
+  template <std::convertible_to<Source> T>
+  Tensor jacobian(const Tensor& target, const T& source, const JacobianOptions& options = {}) {
+    return jacobian(target, Sources{source}, options)[0];
+  }
+
+  /// The Jacobian of each `target[i]` with respect to `source[i]`, stacked. No row may depend on another.
+  Tensor batch_jacobian(const Tensor& target, const Source& source, const JacobianOptions& options = {});
+
  private:
+  template <class Walk>
+  auto answer(Walk walk);
+
   std::shared_ptr<Tape> tape_;
-  bool persistent_;
+  GradientTapeOptions options_;
 };
 
 }  // namespace tfcpp

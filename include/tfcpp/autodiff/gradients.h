@@ -26,6 +26,10 @@ std::vector<Tensor> gradients(const T& y, const Sources& xs, const GradientsOpti
   return gradients(std::vector<Tensor>{y}, xs, options);
 }
 
+/// The same, but a source that was only gathered from keeps its gradient as `IndexedSlices`, as in Python.
+std::vector<Gradient> sparse_gradients(const std::vector<Tensor>& ys, const Sources& xs,
+                                       const GradientsOptions& options = {});
+
 /// One op as it ran, for its gradient function.
 struct GradientContext {
   std::vector<Tensor> inputs;
@@ -44,5 +48,7 @@ using GradientFunction = std::function<std::vector<Tensor>(const GradientContext
 void register_gradient(const std::string& op_type, GradientFunction function);
 /// Declares that no gradient flows through an op type.
 void no_gradient(const std::string& op_type);
+/// The op types that have a rule, built in or registered, sorted.
+std::vector<std::string> op_types_with_gradients();
 
 }  // namespace tfcpp

@@ -3,14 +3,11 @@
 #include "tfcpp/ops/control_flow.h"
 
 #include "autodiff/backward.h"
-#include "autodiff/rule.h"
+#include "autodiff/formulas.h"
 #include "autodiff/split_function.h"
 #include "core/schema.h"
 #include "core/thread_state.h"
 #include "dispatch/replay.h"
-#include "ops/arguments.h"
-#include "tfcpp/ops/math.h"
-#include "tfcpp/raw_ops.h"
 
 namespace tfcpp::autodiff {
 namespace {
@@ -19,11 +16,7 @@ using detail::Flat;
 using graph::FunctionGraph;
 
 /// The forward op as it is now. Another gradient may have extended it since it was recorded.
-graph::Node& forward_node(const GradientContext& context) {
-  if (!context.outputs[0].is_symbolic())
-    throw UnimplementedError("A raw If or While op that ran eagerly has no gradient. Use tf::cond or tf::while_loop");
-  return *graph::output_of(context.outputs[0]).node;
-}
+graph::Node& forward_node(const GradientContext& context) { return *graph::output_of(context.outputs[0]).node; }
 
 const FunctionGraph& function_of(const GradientContext& context, const char* attr) {
   return FunctionGraph::of(context.attrs.get<FunctionRef>(attr));
@@ -33,11 +26,9 @@ const FunctionGraph& function_of(const GradientContext& context, const char* att
 Flat extend(graph::Node& node, std::span<graph::Output* const> more_inputs, const Attrs& attrs) {
   const auto old_outputs = std::ssize(node.outputs);
   node.graph->extend(node, more_inputs, attrs);
-  const Flat inputs = node.operation().inputs();
-  const Flat outputs = node.operation().outputs();
-  for (const auto& tape : thread_state().context.tapes)
-    tape->amend({node.op, node.attrs, {inputs.begin(), inputs.end()}, {outputs.begin(), outputs.end()}});
-  return {outputs.begin() + old_outputs, outputs.end()};
+  const RecordedOp extended = as_recorded(node);
+  for (const auto& tape : thread_state().context.tapes) tape->amend(extended);
+  return {extended.outputs.begin() + old_outputs, extended.outputs.end()};
 }
 
 /// The types and shapes of the node's outputs, followed by `more`.
@@ -50,7 +41,9 @@ Attrs output_attrs(const graph::Node& node, const char* types_attr, const std::v
   };
   for (const graph::Output& output : node.outputs) add(output.spec);
   std::ranges::for_each(more, add);
-  return {{types_attr, types}, {"output_shapes", shapes}};
+  Attrs attrs{{types_attr, types}};
+  if (node.op->find_attr("output_shapes") != nullptr) attrs.set("output_shapes", shapes);
+  return attrs;
 }
 
 /// What a branch returns for a residual of the other one.
@@ -129,14 +122,79 @@ Flat keep_residuals(graph::Node& node, const FunctionGraph& condition, const Spl
   return extend(node, initial, attrs);
 }
 
-}  // namespace
+/// The functions of an If, a Case or a call, of which the op runs one.
+class Branches {
+ public:
+  Branches(const Attrs& attrs, std::span<const Tensor> inputs) : is_case_(attrs.find("branches") != nullptr) {
+    if (attrs.find("f") == nullptr) selector_ = inputs[0];
+    arguments = inputs.subspan(selector_.defined() ? 1 : 0);
+    if (is_case_) functions = attrs.get<std::vector<FunctionRef>>("branches");
+    for (const char* name : single_attrs()) functions.push_back(attrs.get<FunctionRef>(name));
+  }
 
-std::vector<Tensor> if_gradient(const GradientContext& context) {
-  graph::Node& node = forward_node(context);
-  const auto inputs = std::span(context.inputs).subspan(1);
-  const std::array branches{&function_of(context, "then_branch"), &function_of(context, "else_branch")};
-  const std::array depends{dependencies(*branches[0]), dependencies(*branches[1])};
+  /// Gives the op other functions.
+  void set_functions(Attrs& attrs, const std::vector<FunctionRef>& others) const {
+    if (is_case_) attrs.set("branches", others);
+    for (std::size_t i = 0; const char* name : single_attrs()) attrs.set(name, others[i++]);
+  }
 
+  /// The results of `run` for the number of the function that the op ran.
+  Flat choose(const std::function<Flat(std::size_t)>& run, std::size_t first = 0) const {
+    if (first + 1 == functions.size()) return run(first);
+    return detail::cond(
+        is_case_ ? selector_ == first : selector_, [&](const Flat&) { return run(first); },
+        [&](const Flat&) { return choose(run, first + 1); }, {});
+  }
+
+  std::vector<FunctionRef> functions;
+  std::span<const Tensor> arguments;
+
+ private:
+  std::vector<const char*> single_attrs() const {
+    if (is_case_) return {};
+    return selector_.defined() ? std::vector{"then_branch", "else_branch"} : std::vector{"f"};
+  }
+
+  bool is_case_;
+  Tensor selector_;  // Undefined for a call.
+};
+
+/// Makes the op also return the residuals of every branch, and returns those of each.
+std::vector<Flat> keep_residuals(graph::Node& node, const Branches& branches,
+                                 const std::vector<SplitFunction>& splits) {
+  const auto own = std::ssize(node.outputs);
+  std::vector<TensorSpec> added;
+  for (const SplitFunction& split : splits) std::ranges::copy(split.residual_specs(), std::back_inserter(added));
+  std::vector<FunctionRef> functions;
+  for (const SplitFunction& taken : splits) {
+    const auto forward = [&](const Flat& parameters) {
+      const Flat computed = taken.forward(parameters);
+      Flat results(computed.begin(), computed.begin() + own);
+      for (const SplitFunction& split : splits) {
+        if (&split == &taken)
+          results.insert(results.end(), computed.begin() + own, computed.end());
+        else
+          std::ranges::transform(split.residual_specs(), std::back_inserter(results), unused_residual);
+      }
+      return results;
+    };
+    functions.push_back(trace(forward, parameters_like(branches.arguments), {.name = "branch"}));
+  }
+  Attrs attrs = output_attrs(node, "Tout", added);
+  branches.set_functions(attrs, functions);
+  const Flat outputs = extend(node, {}, attrs);
+  std::vector<Flat> residuals;
+  for (auto next = outputs.begin(); const SplitFunction& split : splits) {
+    residuals.emplace_back(next, next + std::ssize(split.residual_specs()));
+    next += std::ssize(residuals.back());
+  }
+  return residuals;
+}
+
+Flat branch_gradient(const GradientContext& context) {
+  const Branches branches(context.attrs, context.inputs);
+  const std::span<const Tensor> inputs = branches.arguments;
+  const std::size_t first_input = context.inputs.size() - inputs.size();
   SplitFunction::Request request{parameters_like(inputs), {}, {}, std::vector(inputs.size(), true)};
   Flat arriving;
   for (std::size_t i = 0; i < context.outputs.size(); ++i) {
@@ -144,42 +202,31 @@ std::vector<Tensor> if_gradient(const GradientContext& context) {
     request.targets.push_back(i);
     arriving.push_back(context.output_gradients[i]);
   }
+  std::vector<std::vector<bool>> depends;  // A row for each target in each branch.
+  for (const FunctionRef& function : branches.functions) {
+    const auto table = dependencies(FunctionGraph::of(function));
+    for (const std::size_t target : request.targets) depends.push_back(table[target]);
+  }
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const auto reaches = [&](std::size_t target) { return depends[0][target][i] || depends[1][target][i]; };
-    if (context.wanted[i + 1] && std::ranges::any_of(request.targets, reaches)) request.sources.push_back(i);
+    const auto reaches = [&](const std::vector<bool>& row) { return row[i]; };
+    if (context.wanted[first_input + i] && std::ranges::any_of(depends, reaches)) request.sources.push_back(i);
   }
-  if (request.sources.empty()) return Flat(context.inputs.size());
+  if (request.sources.empty()) return {};
 
-  const std::array splits{SplitFunction(*branches[0], request), SplitFunction(*branches[1], request)};
-  const auto then_count = std::ssize(splits[0].residual_specs());
-  std::vector<TensorSpec> added = splits[0].residual_specs();
-  added.insert(added.end(), splits[1].residual_specs().begin(), splits[1].residual_specs().end());
-  Attrs attrs = output_attrs(node, "Tout", added);
-  for (const int taken : {0, 1}) {
-    const auto forward = [&](const Flat& parameters) {
-      Flat results = splits[taken].forward(parameters);
-      Flat fillers;
-      std::ranges::transform(splits[1 - taken].residual_specs(), std::back_inserter(fillers), unused_residual);
-      results.insert(taken == 0 ? results.end() : results.begin() + std::ssize(context.outputs), fillers.begin(),
-                     fillers.end());
-      return results;
-    };
-    attrs.set(taken == 0 ? "then_branch" : "else_branch",
-              trace(forward, request.parameters, {.name = taken == 0 ? "cond_true" : "cond_false"}));
-  }
-  const Flat residuals = extend(node, {}, attrs);
-
-  const Flat gradients = detail::cond(
-      context.inputs[0], [&](const Flat&) { return splits[0].backward(arriving, inputs, residuals); },
-      [&](const Flat&) { return splits[1].backward(arriving, inputs, std::span(residuals).subspan(then_count)); }, {});
-  return scattered(context, request.sources, gradients, 1);
+  std::vector<SplitFunction> splits;
+  splits.reserve(branches.functions.size());
+  for (const FunctionRef& function : branches.functions) splits.emplace_back(FunctionGraph::of(function), request);
+  const std::vector<Flat> residuals = keep_residuals(forward_node(context), branches, splits);
+  const Flat gradients =
+      branches.choose([&](std::size_t i) { return splits[i].backward(arriving, inputs, residuals[i]); });
+  return scattered(context, request.sources, gradients, first_input);
 }
 
-std::vector<Tensor> while_gradient(const GradientContext& context) {
+Flat while_gradient(const GradientContext& context) {
   graph::Node& node = forward_node(context);
   const FunctionGraph& body = function_of(context, "body");
   const std::vector<std::size_t> active = active_variables(context, body);
-  if (active.empty()) return Flat(context.inputs.size());
+  if (active.empty()) return {};
 
   SplitFunction::Request request{parameters_like(context.inputs), active, active, {}};
   for (std::size_t i = 0; i < context.inputs.size(); ++i) {
@@ -216,6 +263,40 @@ std::vector<Tensor> while_gradient(const GradientContext& context) {
   };
   variables = detail::while_loop([](const Flat& values) { return Flat{values[0] > 0}; }, step_back, variables, options);
   return scattered(context, active, std::span(variables).subspan(first_gradient), 0);
+}
+
+/// Runs a function of an op that ran eagerly once more, op by op, so that a tape sees inside.
+Flat run_again(S s, const FunctionRef& function, std::span<const Tensor> inputs) {
+  if (FunctionGraph::of(function).is_stateful()) {
+    throw UnimplementedError("Op ", s.type(),
+                             " ran eagerly and its function has state, so it has no gradient. Open the tape inside a "
+                             "tf::function, or use tf::cond and tf::while_loop");
+  }
+  return replay(FunctionGraph::of(function), inputs);
+}
+
+Flat branch_again(S s) {
+  const Branches branches(s.attrs, s.op.inputs);
+  return branches.choose([&](std::size_t i) { return run_again(s, branches.functions[i], branches.arguments); });
+}
+
+Flat loop_again(S s) {
+  return detail::while_loop([&](const Flat& values) { return run_again(s, s.attr<FunctionRef>("cond"), values); },
+                            [&](const Flat& values) { return run_again(s, s.attr<FunctionRef>("body"), values); },
+                            {s.op.inputs.begin(), s.op.inputs.end()}, {});
+}
+
+// These take a copy of the step, because extending the node changes the tape's record of it.
+Flat branch_rule(S s) { return s.out().is_symbolic() ? branch_gradient(s.context()) : differentiate(s, branch_again); }
+Flat loop_rule(S s) { return s.out().is_symbolic() ? while_gradient(s.context()) : differentiate(s, loop_again); }
+
+}  // namespace
+
+Rules control_flow_rules() {
+  Rules table{{"While", jointly(loop_rule)}, {"StatelessWhile", jointly(loop_rule)}};
+  for (const char* type : {"If", "StatelessIf", "Case", "StatelessCase", "PartitionedCall", "StatefulPartitionedCall"})
+    table.emplace(type, jointly(branch_rule));
+  return table;
 }
 
 }  // namespace tfcpp::autodiff

@@ -1,13 +1,10 @@
-// The gradient of a list is a list of its elements' gradients.
-#include "autodiff/rule.h"
-#include "ops/arguments.h"
-#include "tfcpp/raw_ops.h"
+// The gradient of a list is a list of its elements' gradients, and likewise that of an optional.
+#include "autodiff/formulas.h"
 
 namespace tfcpp::autodiff {
 namespace {
 
 using namespace raw_ops;
-using S = const Step&;
 
 Tensor any_shape() { return index_scalar(-1); }
 Tensor element_sizes(const Tensor& element) {
@@ -22,11 +19,23 @@ TensorListPopBackOutputs pop_gradient(S s) {
   return TensorListPopBack(s.grad(), element_sizes(s.in(1)), s.in(1).dtype());
 }
 
+Tensor scattered_rows_gradient(S s) { return TensorListGather(s.grad(), s.in(1), row_sizes(s.in(0)), s.in(0).dtype()); }
+Tensor concat_gradient(S s) { return TensorListSplit(s.grad(), any_shape(), s.out(1)); }
+Tensor split_gradient(S s) {
+  return TensorListConcatV2(s.grad(), joined({-1, row_sizes(s.in(0))}), s.in(2), s.in(0).dtype()).tensor;
+}
+
+std::vector<Tensor> optional_gradients(S s) {
+  std::vector<tfcpp::Shape> shapes;
+  std::ranges::transform(s.op.inputs, std::back_inserter(shapes), &Tensor::shape);
+  return OptionalGetValue(s.grad(), s.attr<std::vector<DType>>("Toutput_types"), shapes);
+}
+
 }  // namespace
 
 Rules list_rules() {
   // clang-format off
-  Rules table{
+  return {
       {"TensorListFromTensor", {{[](S s) { return TensorListStack(s.grad(), row_sizes(s.in(0)), s.in(0).dtype()); }}}},
       {"TensorListStack", {{[](S s) { return TensorListFromTensor(s.grad(), any_shape()); }}}},
       {"TensorListGetItem", {{[](S s) { return TensorListSetItem(zeros_like(s.in(0)), s.in(1), s.grad()); }}}},
@@ -43,10 +52,16 @@ Rules list_rules() {
                                [](S s) { return pop_gradient(s).tensor; }}}},
       {"TensorListPopBack", {{[](S s) { return TensorListPushBack(s.grad(0), s.grad(1)); }}}},
       {"TensorListResize", {{[](S s) { return as_long_as_input(s, s.grad()); }}}},
+      {"TensorListScatter", {{scattered_rows_gradient}}},
+      {"TensorListScatterV2", {{scattered_rows_gradient}}},
+      {"TensorListConcat", {{concat_gradient}}},
+      {"TensorListConcatV2", {{concat_gradient}}},
+      {"TensorListSplit", {{split_gradient}}},
+
+      {"OptionalFromValue", jointly(optional_gradients)},
+      {"OptionalGetValue", {{[](S s) { return OptionalFromValue(s.grads()); }}}},
   };
   // clang-format on
-  for (auto& [op, rule] : table) rule.handles_complex = true;
-  return table;
 }
 
 }  // namespace tfcpp::autodiff
