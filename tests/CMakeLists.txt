@@ -51,9 +51,11 @@ foreach(source IN LISTS case_sources)
   add_dependencies(parity_programs parity_cases_${area})
 endforeach()
 
-add_test(NAME Differential.WithAvx2 COMMAND engine_tests --gtest_filter=Differential.*)
-add_test(NAME Differential.WithThreeThreads COMMAND engine_tests --gtest_filter=Differential.Large*:Differential.Tiled*)
+add_test(NAME Differential.WithAvx2 COMMAND engine_tests --gtest_filter=Differential.*:Fusion.*:PlannedLoop.*)
+add_test(NAME Differential.WithSse2 COMMAND engine_tests --gtest_filter=Differential.Large*:Fusion.*)
+add_test(NAME Differential.WithThreeThreads COMMAND engine_tests --gtest_filter=Differential.Large*:Differential.Tiled*:Fusion.*)
 set_tests_properties(Differential.WithAvx2 PROPERTIES ENVIRONMENT TFCPP_MAX_ISA=avx2)
+set_tests_properties(Differential.WithSse2 PROPERTIES ENVIRONMENT TFCPP_MAX_ISA=sse2)
 set_tests_properties(Differential.WithThreeThreads PROPERTIES ENVIRONMENT TFCPP_THREADS=3)
 
 add_test(NAME Docs.PythonToCppRowsExist

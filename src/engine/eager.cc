@@ -45,20 +45,6 @@ bool try_single_loop(const ElementwiseOp& op, std::span<const Tensor> inputs, Te
   return true;
 }
 
-void run_kernel(const Kernel& kernel, std::span<const void* const> inputs, std::span<void* const> outputs) {
-  std::size_t bytes = kernels::aligned(kernel.scratch_bytes);
-  for (const kernels::Packing& packing : kernel.packings) bytes += kernels::aligned(packing.bytes);
-  const Buffer memory = bytes > 0 ? Buffer::allocate(bytes) : Buffer();
-  auto* next = static_cast<std::byte*>(memory.data());
-  const kernels::FlushDenormals flush;
-  SmallVector<const std::byte*, 1> packed;
-  for (const kernels::Packing& packing : kernel.packings) {
-    packing.pack(inputs[packing.input], next);
-    packed.push_back(std::exchange(next, next + kernels::aligned(packing.bytes)));
-  }
-  kernel.run({inputs.data(), outputs.data(), next, packed.data()});
-}
-
 Tensors run_with_kernel(const NativeOp& native, const OpView& view, const Specs& specs) {
   Tensors outputs;
   SmallVector<const void*, 4> in;
@@ -70,7 +56,7 @@ Tensors run_with_kernel(const NativeOp& native, const OpView& view, const Specs&
   }
   const auto build = [&] { return native.build(view, specs, settings::take_threads()); };
   if (!native.is_slow_to_build()) {
-    run_kernel(build(), in, out);
+    run_once(build(), in.data(), out.data());
     return outputs;
   }
   std::string key = view.op.name;
@@ -78,7 +64,7 @@ Tensors run_with_kernel(const NativeOp& native, const OpView& view, const Specs&
   for (const InputView& input : view.inputs) append_key(key, *input.spec);
   for (const TensorSpec& spec : specs) append_key(key, spec);
   static const Immortal<LruCache<Kernel>> kept(kKeptKernels);
-  run_kernel(*kept->find_or_make(key, [&] { return std::make_shared<Kernel>(build()); }), in, out);
+  run_once(*kept->find_or_make(key, [&] { return std::make_shared<Kernel>(build()); }), in.data(), out.data());
   return outputs;
 }
 
@@ -95,8 +81,8 @@ Tensors run_on_variable(const VariableOp& op, const OpView& view) {
           ->build({*op.combine(), {}, InputViews(2, view.inputs[1])}, {value.spec()}, settings::take_threads());
   const std::scoped_lock lock(variable.mutex());
   Buffer result = variable.buffer().is_exclusive() ? variable.buffer() : Buffer::allocate(value.dtype(), value.size());
-  run_kernel(kernel, std::array<const void*, 2>{variable.buffer().data(), value.buffer().data()},
-             std::array{result.data()});
+  run_once(kernel, std::array<const void*, 2>{variable.buffer().data(), value.buffer().data()}.data(),
+           std::array{result.data()}.data());
   variable.replace(std::move(result));
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include "core/function_body.h"
 #include "core/immortal.h"
+#include "engine/ops/shape_rules.h"
 
 namespace tfcpp::engine {
 
@@ -23,6 +24,8 @@ Specs infer_object_op(const OpView& view) {
   std::vector<Shape> shapes;
   if (listed != nullptr) shapes = listed->get<std::vector<Shape>>();
   if (callee != nullptr && callee->get<FunctionRef>().body) shapes = callee->get<FunctionRef>().body->result_shapes();
+
+  if (view.op.name == "TensorListGetItem") return {{element_shape(view, 2).value_or(Shape::unknown()), types[0]}};
 
   Specs specs;
   for (const DType dtype : types) {

@@ -38,7 +38,14 @@ class Scheduler {
     result_.steps.reserve(ir_.nodes.size());
     for (std::size_t i = 0; i < ir_.nodes.size(); ++i) result_.steps.push_back(make_step(i));
     for (const ValueId output : ir_.outputs) result_.outputs.push_back(place_of(output));
-    result_.arena_bytes = arena_.size();
+    result_.arena_bytes = arena_.finish();
+    // Until now, a place in the arena had its block's number for an offset.
+    for (Step& step : result_.steps) {
+      step.scratch_offset = arena_.offset(step.scratch_offset);
+      for (auto* places : {&step.inputs, &step.outputs}) {
+        for (Place& place : *places) place.offset = place.slot == kArenaSlot ? arena_.offset(place.offset) : 0;
+      }
+    }
     return std::move(result_);
   }
 

@@ -4,6 +4,7 @@
 #include "kernels/cpu.h"
 #include "kernels/multiplier.h"
 #include "kernels/thread_pool.h"
+#include "kernels/winograd.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::kernels {
@@ -117,7 +118,7 @@ class DirectConvolution {
  private:
   template <class Body>
   void for_each_chunk(const Share& share, Body body) const {
-    const std::int64_t pixels = ceil_div(share.rows.size(), ceil_div(share.rows.size(), chunk_pixels_));
+    const std::int64_t pixels = even_part(share.rows.size(), chunk_pixels_);
     for (std::int64_t first = share.rows.begin; first < share.rows.end; first += pixels)
       body(Band{first, std::min(first + pixels, share.rows.end)});
   }
@@ -156,7 +157,9 @@ class DirectConvolution {
 
 Kernel convolution(const Window& window, std::int64_t filters, std::int64_t groups, const ProductOptions& options) {
   if (groups > 1 && groups == window.channels && groups == filters) return depthwise_convolution(window, options);
-  return DirectConvolution(window, filters, groups, options).kernel();
+  Kernel direct = DirectConvolution(window, filters, groups, options).kernel();
+  const int tile = groups == 1 ? winograd_tile(window, filters, options) : 0;
+  return tile == 0 ? direct : winograd_convolution(window, filters, tile, options, std::move(direct));
 }
 
 }  // namespace tfcpp::kernels

@@ -13,57 +13,74 @@ HWY_BEFORE_NAMESPACE();
 namespace tfcpp::kernels::HWY_NAMESPACE {
 namespace {
 
-/// One line of the result.
-struct Line {
-  Slide width;
-  std::int64_t channels;
-  std::span<const float* const> inputs;  // The line under each row of the window.
-  const float* filter;
-  Finish finish;
-  float* out;
-};
+constexpr int kPixels = 4;
 
-/// Computes neighbouring pixels, which share each load of the filter. Only at the `Edge` may a tap be on padding. As in
-/// TensorFlow, that is multiplied like any other zero.
-template <int Pixels, bool Edge>
-HWY_INLINE void convolve_pixels(const Line& line, std::int64_t x) {
+/// Computes neighbouring pixels, which share their loads. For each `Taps` taps of the filter, `inputs` has the pixels
+/// under them, of which each output's start `Stride` further on.
+template <int Taps, int Stride>
+HWY_INLINE void convolve_pixels(std::span<const float* const> inputs, const float* filter, std::int64_t channels,
+                                std::int64_t count, const Finish& finish, float* out) {
+  constexpr int kInputs = (kPixels - 1) * Stride + Taps;
   const Floats d;
-  const std::int64_t channels = line.channels;
-  const std::int64_t pixel_stride = line.width.stride * channels;
   for_each_vector(d, channels, [&](std::size_t channel, auto access) HWY_ATTR {
-    Vector sums[Pixels];  // NOLINT(modernize-avoid-c-arrays)
-    unrolled<Pixels>([&](auto p) HWY_ATTR { sums[p] = hn::Zero(d); });
-    const float* filter = line.filter + channel;
-    for (const float* input : line.inputs) {
-      std::int64_t at = x * line.width.stride - line.width.pad_before;
-      for (std::int64_t tap = 0; tap < line.width.size; ++tap, filter += channels, at += line.width.dilation) {
-        const Vector weight = access.load(filter);
-        const bool outside = Edge && (at < 0 || at >= line.width.input);
-        unrolled<Pixels>([&](auto p) HWY_ATTR {
-          const Vector value = outside ? hn::Zero(d) : access.load(input + at * channels + channel + p * pixel_stride);
-          sums[p] = hn::MulAdd(value, weight, sums[p]);
-        });
-      }
+    Vector sums[kPixels];  // NOLINT(modernize-avoid-c-arrays)
+    unrolled<kPixels>([&](auto p) HWY_ATTR { sums[p] = hn::Zero(d); });
+    const float* taps = filter + channel;
+    for (auto row = inputs.begin(); row != inputs.end(); row += kInputs, taps += Taps * channels) {
+      Vector values[kInputs];  // NOLINT(modernize-avoid-c-arrays)
+      unrolled<kInputs>([&](auto i) HWY_ATTR { values[i] = access.load(row[i] + channel); });
+      unrolled<Taps>([&](auto tap) HWY_ATTR {
+        const Vector weight = access.load(taps + tap * channels);
+        unrolled<kPixels>([&](auto p) HWY_ATTR { sums[p] = hn::MulAdd(values[p * Stride + tap], weight, sums[p]); });
+      });
     }
-    const Finisher finisher(line.finish, channel, access);
-    unrolled<Pixels>([&](auto p) HWY_ATTR {
-      const std::int64_t offset = (x + p) * channels + channel;
-      finisher.store(sums[p], line.out + offset, offset);
+    const Finisher finisher(finish, channel, access);
+    unrolled<kPixels>([&](auto p) HWY_ATTR {
+      if (p < count) finisher.store(sums[p], out + p * channels + channel, p * channels + channel);
     });
   });
 }
 
-HWY_FLATTEN void convolve_line(const Window& window, std::span<const float* const> inputs, const float* filter,
-                               const Finish& finish, float* out) {
-  const Line line{window.width, window.channels, inputs, filter, finish, out};
-  const Slide& width = line.width;
-  const std::int64_t room = width.input + width.pad_before - width.span();
-  const std::int64_t inner_end = room < 0 ? 0 : std::min(room / width.stride + 1, width.output);
-  std::int64_t x = 0;
-  for (; x < width.output && x * width.stride < width.pad_before; ++x) convolve_pixels<1, true>(line, x);
-  for (; x + 6 <= inner_end; x += 6) convolve_pixels<6, false>(line, x);
-  for (; x + 2 <= inner_end; x += 2) convolve_pixels<2, false>(line, x);
-  for (; x < width.output; ++x) convolve_pixels<1, true>(line, x);
+/// With one tap at a time, it takes any window. As in TensorFlow, padding is multiplied like any other zero.
+template <int Taps, int Stride>
+HWY_NOINLINE HWY_FLATTEN void convolve_lines(const Window& geometry, const Frame& frame, Band lines,
+                                             const Finish& finish, const float* zeros, const float** inputs) {
+  constexpr int kInputs = (kPixels - 1) * Stride + Taps;
+  const auto [batch, height, width, channels] = geometry;
+  const std::int64_t spacing = Taps == 1 ? width.stride : 1;
+  const std::int64_t taps_across = Taps == 1 ? width.size : 1;
+  for (std::int64_t line = lines.begin; line < lines.end; ++line) {
+    const float* image = frame.in<float>(0) + line / height.output * height.input * width.input * channels;
+    const std::int64_t top = line % height.output * height.stride - height.pad_before;
+    for (std::int64_t x = 0; x < width.output; x += kPixels) {
+      const float** next = inputs;
+      for (std::int64_t y = top; y < top + height.span(); y += height.dilation) {
+        const std::uint64_t length = y >= 0 && y < height.input ? width.input : 0;
+        for (std::int64_t tap = 0; tap < taps_across; ++tap) {
+          const std::int64_t left = x * width.stride - width.pad_before + tap * width.dilation;
+          unrolled<kInputs>([&, channels = channels, across = width.input](auto i) HWY_ATTR {
+            const std::int64_t at = left + i * spacing;
+            *next++ = static_cast<std::uint64_t>(at) < length ? image + (y * across + at) * channels : zeros;
+          });
+        }
+      }
+      const std::int64_t offset = (line * width.output + x) * channels;
+      convolve_pixels<Taps, Stride>({inputs, next}, frame.in<float>(1), channels, width.output - x,
+                                    finish.from(0, offset), frame.out<float>() + offset);
+    }
+  }
+}
+
+auto choose_depthwise_loop(const Slide& width) {
+  const auto is = [&](int size, int stride) {
+    return width.size == size && width.stride == stride && width.dilation == 1;
+  };
+  return is(3, 1)   ? convolve_lines<3, 1>
+         : is(3, 2) ? convolve_lines<3, 2>
+         : is(5, 1) ? convolve_lines<5, 1>
+         : is(5, 2) ? convolve_lines<5, 2>
+         : is(7, 1) ? convolve_lines<7, 1>
+                    : convolve_lines<1, 1>;
 }
 
 }  // namespace
@@ -73,31 +90,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tfcpp::kernels {
 
-HWY_EXPORT(convolve_line);
+HWY_EXPORT(choose_depthwise_loop);
 
 Kernel depthwise_convolution(const Window& window, const ProductOptions& options) {
   const std::int64_t lines = window.batch * window.height.output;
-  const std::int64_t in_size = window.width.input * window.channels;
-  const std::int64_t out_size = window.width.output * window.channels;
-  const int parts = threads_for(lines * out_size * window.height.size * window.width.size, options.threads);
-  const auto run = [=, zeros = std::vector<float>(in_size)](const Frame& frame) {
-    parallel_ranges(lines, parts, [&](std::int64_t begin, std::int64_t end, int) {
-      const Slide& height = window.height;
-      SmallVector<const float*, 8> inputs(height.size, nullptr);
-      for (std::int64_t line = begin; line < end; ++line) {
-        const float* image = frame.in<float>(0) + line / height.output * height.input * in_size;
-        std::int64_t y = line % height.output * height.stride - height.pad_before;
-        for (const float*& input : inputs) {
-          input = y < 0 || y >= height.input ? zeros.data() : image + y * in_size;
-          y += height.dilation;
-        }
-        HWY_DYNAMIC_DISPATCH(convolve_line)(window, inputs, frame.in<float>(1),
-                                            options.epilogue.in(frame).from(0, line * out_size),
-                                            frame.out<float>() + line * out_size);
-      }
+  const std::int64_t taps = window.height.size * window.width.size;
+  const int parts = threads_for(lines * window.width.output * window.channels * taps, options.threads);
+  const std::size_t table_bytes = aligned(taps * HWY_NAMESPACE::kPixels * sizeof(float*));
+  const auto run = [=, zeros = std::vector<float>(window.channels),
+                    loop = HWY_DYNAMIC_DISPATCH(choose_depthwise_loop)(window.width)](const Frame& frame) {
+    parallel_ranges(lines, parts, [&](std::int64_t begin, std::int64_t end, int part) {
+      loop(window, frame, {begin, end}, options.epilogue.in(frame), zeros.data(),
+           reinterpret_cast<const float**>(frame.scratch + part * table_bytes));
     });
   };
-  return {.run = run, .overwrites = options.epilogue.overwrites()};
+  return {.run = run, .scratch_bytes = parts * table_bytes, .overwrites = options.epilogue.overwrites()};
 }
 
 }  // namespace tfcpp::kernels

@@ -32,8 +32,7 @@ class Finisher {
   HWY_INLINE void store(Vector sum, float* out, std::int64_t residual_offset) const {
     sum = hn::MulAdd(sum, scale_, bias_);
     if (residual_ != nullptr) sum = hn::Add(sum, access_.load(residual_ + residual_offset));
-    // x86's minimum and maximum give their second operand if either is NaN, so this order keeps it.
-    access_.store(hn::Min(highest_, hn::Max(lowest_, sum)), out);
+    access_.store(clamped(sum, lowest_, highest_), out);
   }
 
  private:

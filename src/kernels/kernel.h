@@ -52,6 +52,9 @@ struct Kernel {
   std::vector<Overwrite> overwrites{};
 };
 
+/// Runs a kernel outside any plan, with memory and packings that last for just this call.
+void run_once(const Kernel& kernel, const void* const* inputs, void* const* outputs);
+
 /// Part of one dimension.
 struct Band {
   std::int64_t begin;
@@ -65,7 +68,17 @@ constexpr T ceil_div(T count, T divisor) {
   return (count + divisor - 1) / divisor;
 }
 
+template <class T>
+constexpr T rounded_up(T count, T unit) {
+  return ceil_div(count, unit) * unit;
+}
+
+/// The size of the fewest equal parts of `count` that are at most `most`.
+constexpr std::int64_t even_part(std::int64_t count, std::int64_t most) {
+  return ceil_div(count, ceil_div(count, most));
+}
+
 /// `bytes`, rounded up so that what follows it stays aligned.
-constexpr std::size_t aligned(std::size_t bytes) { return ceil_div(bytes, Buffer::alignment) * Buffer::alignment; }
+constexpr std::size_t aligned(std::size_t bytes) { return rounded_up(bytes, Buffer::alignment); }
 
 }  // namespace tfcpp::kernels

@@ -115,8 +115,7 @@ void add_activations(Table& t) {
   add_vector<1>(t, "Relu", kReals, [](auto d, auto x) HWY_ATTR { return maximum(x, hn::Zero(d)); });
   add_vector<1>(t, "Relu6", kReals, [](auto d, auto x) HWY_ATTR {
     return minimum(maximum(x, hn::Zero(d)), hn::Set(d, 6)); });
-  add_vector<1>(t, "Tanh", kFloat, [](auto d, auto x) HWY_ATTR {
-    return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(d, x)); });
+  add_vector<1>(t, "Tanh", kFloat, [](auto d, auto x) HWY_ATTR { return hyperbolic_tangent(d, x); });
   add_vector<1>(t, "Sigmoid", kFloat, [](auto d, auto x) HWY_ATTR {
     return hn::Div(hn::Set(d, 1), hn::Add(hn::Set(d, 1), exponential(d, hn::Neg(x)))); });
   add_vector<1>(t, "Elu", kFloat, [](auto d, auto x) HWY_ATTR {

@@ -8,6 +8,43 @@
 
 namespace tfcpp::kernels {
 
+namespace {
+
+/// Each thread keeps to its own rows of both factors' depth, which an optimizer leaves in its cache, and takes each
+/// band of the result in turn.
+Kernel split_by_depth(const MatMulShape& shape, const Epilogue& epilogue, int parts) {
+  const auto depth_of = [=](std::int64_t part) {
+    return Band{shape.depth * part / parts, shape.depth * (part + 1) / parts};
+  };
+  const Matrix right{nullptr, shape.right.row_stride, shape.right.column_stride};
+  std::vector<Multiplier> multipliers;
+  std::size_t scratch_bytes = 0;
+  for (int part = 0; part < parts; ++part) {
+    multipliers.emplace_back(shape.left.row_stride, shape.left.column_stride, depth_of(part).size(), shape.columns);
+    scratch_bytes = std::max(scratch_bytes, multipliers.back().scratch_bytes(right, shape.rows));
+  }
+  const auto run = [=](const Frame& frame) {
+    for (int turn = 1; turn <= parts; ++turn) {
+      parallel_ranges(parts, parts, [&](std::int64_t, std::int64_t, int part) {
+        const std::int64_t first = depth_of(part).begin;
+        const int band = (part + turn) % parts;
+        multipliers[part].run(
+            {.left = frame.in<float>(0) + first * shape.left.column_stride,
+             .right = {frame.in<float>(1) + first * right.row_stride, right.row_stride, right.column_stride},
+             .out = frame.out<float>(),
+             .out_stride = shape.out.row_stride,
+             .accumulates = turn > 1,
+             .finish = turn == parts ? epilogue.in(frame) : Finish()},
+            {{shape.rows * band / parts, shape.rows * (band + 1) / parts}, multipliers[part].all_panels()},
+            frame.scratch + part * scratch_bytes);
+      });
+    }
+  };
+  return {.run = run, .scratch_bytes = parts * scratch_bytes};
+}
+
+}  // namespace
+
 std::int64_t MatMulShape::count() const {
   return std::reduce(batch.begin(), batch.end(), std::int64_t{1}, std::multiplies());
 }
@@ -35,6 +72,11 @@ Kernel matmul(const MatMulShape& shape, const ProductOptions& options) {
   const std::vector<Share> shares = multiplier.divide(shape.rows, shape.rows * shape.depth, whole ? 1 : threads);
   const double products = static_cast<double>(count * shape.rows) * static_cast<double>(shape.depth * shape.columns);
   const int parts = std::max(static_cast<int>(shares.size()), count > 1 ? threads_to_multiply(products, threads) : 1);
+
+  if (const int most = threads_to_multiply(products, threads);
+      !packs && !shape.swapped && count == 1 && most > 1 && shape.depth > most * std::max(shape.rows, shape.columns) &&
+      shape.rows >= 2 * most * panel_routines().tile_rows)
+    return split_by_depth(shape, options.epilogue, most);
 
   const std::size_t scratch_bytes = packs ? 0 : multiplier.scratch_bytes(right_at(nullptr), shape.rows);
   Kernel kernel{.scratch_bytes = parts * scratch_bytes};

@@ -1,7 +1,6 @@
 #include "kernels/multiplier.h"
 
 #include <array>
-#include <cstdlib>
 
 #include "kernels/cpu.h"
 #include "kernels/thread_pool.h"
@@ -9,25 +8,13 @@
 namespace tfcpp::kernels {
 namespace {
 
-long knob(const char* name, long value) {
-  const char* text = std::getenv(name);
-  return text ? std::atol(text) : value;
-}
 // While all of the weights stay in the cache, short blocks keep the left factor in the nearest one. Otherwise long
 // blocks spread the cost of fetching each panel.
-const std::int64_t kShortBlockRows = knob("K_SHORT", 48);
-const std::int64_t kLongBlockRows = knob("K_LONG", 480);
-const std::int64_t kDepthDiv = knob("K_DEPTH", 4);
-const std::int64_t kAhead = knob("K_AHEAD", 1);
-const std::int64_t kSplit = knob("K_SPLIT", 0);
-
-std::int64_t rounded_up(std::int64_t count, std::int64_t unit) { return ceil_div(count, unit) * unit; }
-
-/// The size of the fewest equal parts of `count` that are at most `most`.
-std::int64_t even_part(std::int64_t count, std::int64_t most) { return ceil_div(count, ceil_div(count, most)); }
+constexpr std::int64_t kShortBlockRows = 48;
+constexpr std::int64_t kLongBlockRows = 480;
 
 /// A panel and the one after it fit in a core's cache with room to spare.
-std::int64_t most_panel_size() { return static_cast<std::int64_t>(private_cache_bytes() / kDepthDiv / sizeof(float)); }
+std::int64_t most_panel_size() { return static_cast<std::int64_t>(private_cache_bytes() / 4 / sizeof(float)); }
 
 }  // namespace
 
@@ -53,8 +40,9 @@ Multiplier::Multiplier(std::int64_t row_stride, std::int64_t column_stride, std:
     : Multiplier({.row_stride = row_stride, .step = column_stride}, std::array{Run{0, depth}}, columns) {}
 
 std::vector<Share> Multiplier::divide(std::int64_t rows, std::int64_t left_size, int threads) const {
-  // A factor that several threads read costs about as much as this many rows or columns of arithmetic.
+  // What it costs, in multiplications, to fetch a weight, and to pass an element to another core.
   constexpr double kFetchCost = 8;
+  constexpr double kExchangeCost = 32;
   const auto weights = static_cast<double>(depth_ * columns_);
   const std::int64_t panels = all_panels().end;
   // Few rows are bound by reading the weights, and take as long as a whole tile.
@@ -66,10 +54,9 @@ std::vector<Share> Multiplier::divide(std::int64_t rows, std::int64_t left_size,
   for (std::int64_t row_parts = 1; row_parts <= std::min<std::int64_t>(threads, rows); ++row_parts) {
     const std::int64_t panel_parts = std::min(threads / row_parts, panels);
     const auto own_weights = static_cast<double>(depth_ * std::min(columns_, ceil_div(panels, panel_parts) * width_));
-    double cost = own_weights * (static_cast<double>(ceil_div(rows, row_parts)) + kFetchCost) +
-                  kFetchCost * static_cast<double>(left_size / row_parts);
-    if (kSplit == 1 && row_parts > 1 && rows > 20) cost = 0;
-    if (kSplit == 2 && panel_parts > 1) cost = 0;
+    const double cost =
+        own_weights * (static_cast<double>(ceil_div(rows, row_parts)) + kFetchCost) +
+        (panel_parts == 1 ? 0 : kExchangeCost * static_cast<double>((left_size + rows * columns_) / row_parts / 2));
     if (cost >= least) continue;
     least = cost;
     down = row_parts;
@@ -98,7 +85,7 @@ void Multiplier::pack(const Matrix& right, float* packed, int threads) const {
 bool Multiplier::reads_in_place(const Matrix& right, std::int64_t rows, std::int64_t columns) const {
   // Rows that are far apart crowd into few sets of the cache, which matters only if they are read often.
   return right.column_stride == 1 && columns % routines_->lanes == 0 &&
-         (rows <= 2 * routines_->tile_rows || right.row_stride <= 2 * width_);
+         (rows <= 2 * routines_->tile_rows || blocks_[0].depth * right.row_stride <= 2 * most_panel_size());
 }
 
 std::size_t Multiplier::scratch_bytes(const Matrix& right, std::int64_t rows) const {
@@ -127,7 +114,7 @@ void Multiplier::run_block(const Factors& factors, Band rows, std::int64_t panel
   std::size_t ahead = 0;
   if (factors.packed != nullptr) {
     weights = factors.packed + column * depth_ + block.first * stride;
-    ahead = is_last || !kAhead ? 0 : block.depth * stride;
+    ahead = is_last ? 0 : block.depth * stride;
   } else {
     const auto [data, row_stride, column_stride] = factors.right;
     weights = data + block.first * row_stride + column * column_stride;
@@ -151,7 +138,7 @@ void Multiplier::run_block(const Factors& factors, Band rows, std::int64_t panel
       .ahead = {weights + ahead, ahead},
       .out = factors.out + rows.begin * factors.out_stride + column,
       .out_stride = factors.out_stride,
-      .accumulates = block.first > 0,
+      .accumulates = factors.accumulates || block.first > 0,
       .finish = finishes ? factors.finish.from(column, rows.begin * factors.residual_stride + column) : Finish(),
       .residual_stride = factors.residual_stride,
   });

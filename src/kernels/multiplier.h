@@ -18,6 +18,7 @@ struct Factors {
   Matrix right{};                 // The right factor, if it is not packed.
   float* out = nullptr;
   std::int64_t out_stride = 0;
+  bool accumulates = false;  // Whether the sums start from what `out` holds.
   Finish finish{};
   std::int64_t residual_stride = out_stride;
 };
@@ -34,6 +35,7 @@ class Multiplier {
   Band all_panels() const { return {0, ceil_div(columns_, width_)}; }
   /// Whether each element of the result is written just once.
   bool writes_once() const { return blocks_.size() == 1; }
+  std::int64_t panel_width() const { return width_; }
   /// Shares for at most `threads` threads, given how many elements the left factor really has.
   std::vector<Share> divide(std::int64_t rows, std::int64_t left_size, int threads) const;
 

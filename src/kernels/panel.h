@@ -25,7 +25,7 @@ struct Run {
 
 struct PanelProduct {
   const float* left;
-  std::int64_t left_offset;  // Of row 0, which need not be in memory.
+  std::int64_t left_offset = 0;  // Of row 0, which need not be in memory.
   RowLayout layout;
   Band rows;
   std::span<const Run> runs;
@@ -33,13 +33,13 @@ struct PanelProduct {
   const float* panel;  // Whole vectors of it can be read.
   std::int64_t panel_stride;
   std::int64_t columns;
-  std::span<const float> ahead;  // To bring into the cache meanwhile.
+  std::span<const float> ahead{};  // To bring into the cache meanwhile.
 
   float* out;  // Like the residual, it starts at the first of `rows`.
   std::int64_t out_stride;
-  bool accumulates;
-  Finish finish;
-  std::int64_t residual_stride;
+  bool accumulates = false;
+  Finish finish{};
+  std::int64_t residual_stride = 0;
 };
 
 /// A float32 matrix in memory.
@@ -60,5 +60,7 @@ struct PanelRoutines {
 
 /// Those for this processor.
 const PanelRoutines& panel_routines();
+
+inline std::int64_t whole_vectors(std::int64_t count) { return rounded_up(count, panel_routines().lanes); }
 
 }  // namespace tfcpp::kernels

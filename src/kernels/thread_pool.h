@@ -18,7 +18,7 @@ inline int threads_for(std::int64_t work, int threads) {
 
 /// How many threads are worth using for this many multiplications.
 inline int threads_to_multiply(double products, int threads) {
-  constexpr double kProductsPerWork = 8;
+  constexpr double kProductsPerWork = 16;
   return threads_for(static_cast<std::int64_t>(std::min(products / kProductsPerWork, 1e15)), threads);
 }
 

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 HWY_BEFORE_NAMESPACE();
@@ -70,19 +71,10 @@ HWY_INLINE V minimum(V a, V b) {
   return hn::Min(a, b);
 }
 
-template <class D, class V>
-HWY_INLINE V exponential(D d, V x) {
-  constexpr float kPastOverflow = 89;
-  constexpr float kPastUnderflow = -104;
-  return hn::IfThenElse(hn::IsNaN(x), x,
-                        hn::Exp(d, hn::Clamp(x, hn::Set(d, kPastUnderflow), hn::Set(d, kPastOverflow))));
-}
-
-template <class D, class V>
-HWY_INLINE V logarithm(D d, V x) {
-  const V positive = hn::IfThenElse(hn::IsFinite(x), hn::Log(d, x), x);
-  const V other = hn::IfThenElse(hn::Eq(x, hn::Zero(d)), hn::Set(d, -kInfinity), hn::NaN(d));
-  return hn::IfThenElse(hn::Gt(x, hn::Zero(d)), positive, other);
+/// x86's minimum and maximum give their second operand if either is NaN, so this order keeps it.
+template <class V>
+HWY_INLINE V clamped(V x, V lowest, V highest) {
+  return hn::Min(highest, hn::Max(lowest, x));
 }
 
 /// The coefficients start with the highest power's.
@@ -91,6 +83,53 @@ HWY_INLINE V polynomial(D d, V x, const std::array<float, N>& coefficients) {
   V sum = hn::Set(d, coefficients[0]);
   unrolled<N - 1>([&](auto i) HWY_ATTR { sum = hn::MulAdd(sum, x, hn::Set(d, coefficients[i + 1])); });
   return sum;
+}
+
+/// `x` times two to the power of a whole number from -250 to 250.
+template <class D, class V>
+HWY_INLINE V times_power_of_two([[maybe_unused]] D d, V x, V exponent) {
+#if HWY_TARGET <= HWY_AVX3
+  return hn::MulByFloorPow2(x, exponent);
+#else
+  const hn::RebindToSigned<D> di;
+  const auto whole = hn::ConvertInRangeTo(di, exponent);
+  const auto half = hn::ShiftRight<1>(whole);
+  const auto power = [&](auto n) HWY_ATTR { return hn::BitCast(d, hn::ShiftLeft<23>(hn::Add(n, hn::Set(di, 127)))); };
+  return hn::Mul(hn::Mul(x, power(half)), power(hn::Sub(whole, half)));
+#endif
+}
+
+/// exp(x) = 2^n exp(r), where r is at most ln(2) / 2. The fit's relative error is below 1e-7.
+template <class D, class V>
+HWY_INLINE V exponential(D d, V x) {
+  constexpr float kPastOverflow = 89;
+  constexpr float kPastUnderflow = -104;
+  constexpr float kShortLn2 = 0.693359375F;  // Its product with n is exact.
+  constexpr std::array kFit{0.00829029306F, 0.0418981204F, 0.166676376F, 0.499991481F, 0.999999706F, 1.F};
+  x = clamped(x, hn::Set(d, kPastUnderflow), hn::Set(d, kPastOverflow));
+  const V n = hn::Round(hn::Mul(x, hn::Set(d, std::numbers::log2e_v<float>)));
+  const V r = hn::NegMulAdd(n, hn::Set(d, static_cast<float>(std::numbers::ln2 - kShortLn2)),
+                            hn::NegMulAdd(n, hn::Set(d, kShortLn2), x));
+  return times_power_of_two(d, polynomial(d, r, kFit), n);
+}
+
+/// A ratio of polynomials, with a relative error below 4e-7 up to where the result rounds to 1.
+template <class D, class V>
+HWY_INLINE V hyperbolic_tangent(D d, V x) {
+  constexpr float kSaturated = 9;
+  constexpr std::array kAbove{1.34196378e-08F, 2.06611312e-05F, 0.00349898823F, 0.133839741F, 1.F};
+  constexpr std::array kBelow{7.80465427e-07F, 0.000329102535F, 0.0258901771F, 0.467172951F, 1.F};
+  const V one = hn::Set(d, 1);
+  const V square = hn::Mul(x, x);
+  const V ratio = hn::Div(hn::Mul(x, polynomial(d, square, kAbove)), polynomial(d, square, kBelow));
+  return clamped(hn::IfThenElse(hn::Ge(hn::Abs(x), hn::Set(d, kSaturated)), x, ratio), hn::Neg(one), one);
+}
+
+template <class D, class V>
+HWY_INLINE V logarithm(D d, V x) {
+  const V positive = hn::IfThenElse(hn::IsFinite(x), hn::Log(d, x), x);
+  const V other = hn::IfThenElse(hn::Eq(x, hn::Zero(d)), hn::Set(d, -kInfinity), hn::NaN(d));
+  return hn::IfThenElse(hn::Gt(x, hn::Zero(d)), positive, other);
 }
 
 /// erfc(z) = t exp(p(t) - z^2) with t = 1 / (1 + z / 2), by a Chebyshev fit whose relative error is below 1.2e-7.

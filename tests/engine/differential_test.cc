@@ -7,32 +7,8 @@
 
 namespace {
 
+using tf::testing::kTolerance;
 using tf::testing::RandomGraph;
-
-constexpr double kTolerance = 2e-5;
-
-float largest_finite(const tf::Tensor& tensor) {
-  float largest = 1;
-  for (const float value : tensor.values<float>())
-    largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
-  return largest;
-}
-
-/// A sum's rounding error follows the size of its terms, so the tolerance follows the tensor's largest element.
-testing::AssertionResult agrees(const tf::Tensor& actual, const RandomGraph::Item& expected) {
-  if (actual.spec() != expected.tensor.spec())
-    return testing::AssertionFailure() << actual.spec() << " is not " << expected.tensor.spec();
-  const double tolerance = expected.exact ? 0 : kTolerance * largest_finite(expected.tensor);
-  const float* next = actual.values<float>().data();
-  for (const float& wanted : expected.tensor.values<float>()) {
-    const float got = *next++;
-    if (got == wanted || std::abs(got - wanted) <= tolerance || (std::isnan(got) && std::isnan(wanted))) continue;
-    if (expected.loose && !std::isfinite(got) && (expected.spreads || !std::isfinite(wanted))) continue;
-    return testing::AssertionFailure() << "element " << &wanted - expected.tensor.values<float>().data() << " of "
-                                       << actual.spec() << " is " << got << ", not " << wanted;
-  }
-  return testing::AssertionSuccess();
-}
 
 void check_random_graph(unsigned seed, bool large) {
   const RandomGraph graph(seed, large);
@@ -76,8 +52,8 @@ TEST(Differential, UnaryOpsOverTheirWholeRange) {
   for (int exponent = -120; exponent < 120; exponent += 3)
     values.insert(values.end(), {std::ldexp(1.37F, exponent), std::ldexp(-1.61F, exponent)});
   const tf::Tensor x = tf::constant(values);
-  for (const char* op :
-       {"Exp", "Log", "Sqrt", "Rsqrt", "Reciprocal", "Tanh", "Sigmoid", "Floor", "Sign", "Square", "Relu6"}) {
+  for (const char* op : {"Exp", "Log", "Sqrt", "Rsqrt", "Reciprocal", "Tanh", "Sigmoid", "Floor", "Sign", "Square",
+                         "Relu6", "Elu", "Erf", "Erfc"}) {
     const tf::Tensor native = tf::execute(op, {x})[0];
     const auto reference = tf::use_backend(tf::Backend::tensorflow);
     EXPECT_TRUE(is_close(native, tf::execute(op, {x})[0], 2e-6)) << op;
@@ -116,7 +92,8 @@ TEST(Differential, LargeAndSmallProductsOfEveryLayout) {
         3);
   };
   // Long in each dimension in turn, and then tiny.
-  for (const auto& [rows, depth, columns] : {std::array{1031, 37, 29}, {37, 1031, 29}, {37, 29, 1031}, {3, 5, 19}}) {
+  for (const auto& [rows, depth, columns] :
+       {std::array{1031, 37, 29}, {37, 1031, 29}, {61, 3001, 70}, {37, 29, 1031}, {3, 5, 19}}) {
     for (const int layout : {0, 1, 2, 3}) {
       const tf::MatmulOptions options{.transpose_a = layout % 2 == 1, .transpose_b = layout > 1};
       const tf::Tensor a = whole_numbers(rows, depth, options.transpose_a);

@@ -4,6 +4,8 @@
 #include <random>
 #include <vector>
 
+#include "engine/agreement.h"
+#include "tfcpp/dispatch/execute.h"
 #include "tfcpp/ops/array.h"
 #include "tfcpp/ops/nn.h"
 #include "tfcpp/ops/random.h"
@@ -14,15 +16,7 @@ namespace tfcpp::testing {
 /// Applies random ops to random tensors. One seed gives the same ops whether they run eagerly or are traced.
 class RandomGraph {
  public:
-  struct Item {
-    Tensor tensor;
-    /// Whether two right implementations agree on every bit. Only then may a step or a pole be applied to it.
-    bool exact = true;
-    /// Whether it may be NaN where the reference is infinite, and the reverse. Nothing is computed from it.
-    bool loose = false;
-    /// Whether it may also be NaN where the reference is finite, because oneDNN multiplies the filter by padding.
-    bool spreads = false;
-  };
+  using Item = Reference;
 
   /// `large` makes tensors that outgrow the cache.
   RandomGraph(unsigned seed, bool large) : random_(seed), special_(has_special_values(seed)) {
@@ -111,6 +105,7 @@ class RandomGraph {
       if (chance(3)) return {pick<Unary>({math::floor, sign, square})(x.tensor, {})};
       return {math::tanh(pick<Unary>({math::sqrt, rsqrt, reciprocal, math::log, math::exp})(x.tensor, {})), false};
     }
+    if (chance(6)) return {raw_ops::LeakyRelu(x.tensor, {.alpha = 0.25F}), x.exact};
     if (chance(2)) return {pick<Unary>({negative, math::abs, nn::relu, nn::relu6, identity})(x.tensor, {}), x.exact};
     return {pick<Unary>({math::tanh, sigmoid, math::softplus})(x.tensor, {}), false};  // The last is not native.
   }
@@ -145,12 +140,25 @@ class RandomGraph {
     return {cast(reduce_sum(cast(math::abs(x.tensor), float64), options), float32), false};
   }
 
+  /// One of `choices` for each axis.
+  Tensor per_axis(const Tensor& t, std::initializer_list<int> choices) {
+    std::vector<int> numbers(t.rank());
+    for (int& number : numbers) number = t.size() < 10000 ? pick(choices) : *choices.begin();
+    return constant(numbers);
+  }
+
+  std::vector<Tensor> cut(const Tensor& t, int axis, int length) {
+    if (chance(3)) return execute("Unpack", {t}, {{"num", length}, {"axis", axis}});
+    if (chance(2)) return execute("Split", {constant(axis), t}, {{"num_split", length % 2 == 0 ? 2 : length}});
+    return execute("SplitV", {t, constant({below(length), -1}), constant(axis)}, {{"num_split", 2}});
+  }
+
   Item rearrangement(const Item& x) {
     const Tensor& t = x.tensor;
     const int axis = below(t.rank());
     const auto length = static_cast<int>(t.shape()[axis]);
     std::vector<Index> subscript(axis, all);
-    switch (below(7)) {
+    switch (below(12)) {
       case 0:
         return {transpose(t), x.exact};
       case 1:
@@ -163,6 +171,18 @@ class RandomGraph {
         return {length == 0 ? t : gather(t, {below(length), below(length), below(length)}, {.axis = axis}), x.exact};
       case 4:
         return {t + random::stateless_uniform(t.shape(), {below(1000), -below(1000)}), x.exact};
+      case 7:
+        return {raw_ops::ReverseV2(t, constant({axis})), x.exact};
+      case 8:
+        return {raw_ops::Tile(t, per_axis(t, {1, 1, 1, 2})), x.exact};
+      case 9: {
+        const Tensor amounts = stack({per_axis(t, {0, 0, 1, 3}), per_axis(t, {0, 0, 2})}, {.axis = 1});
+        return {chance(2) ? raw_ops::Pad(t, amounts) : raw_ops::PadV2(t, amounts, constant(1.5F)), x.exact};
+      }
+      case 10:
+        return {length == 0 ? zeros_like(t) : pick(cut(t, axis, length)), x.exact};
+      case 11:
+        return {t.size() == 0 ? ones_like(t) : raw_ops::Slice(t, per_axis(t, {0, 0, 1}), per_axis(t, {-1})), x.exact};
       case 5:
         subscript.emplace_back(length == 0 ? newaxis : Index(below(length) - length));
         break;
@@ -203,6 +223,11 @@ class RandomGraph {
       const Tensor pooled = raw_ops::MaxPool(x.tensor, size, strides, padding);
       if (!x.exact || chance(2)) return {pooled, x.exact, special_};
       return {raw_ops::MaxPoolGrad(x.tensor, pooled, values(pooled.shape()), size, strides, padding), false};
+    }
+    if (chance(6)) return {raw_ops::AvgPool(x.tensor, size, strides, padding), false};
+    if (chance(4)) {
+      const Tensor filter = values({size[1], size[2], shape[3], pick({1, 1, 1, 2})});
+      return {raw_ops::DepthwiseConv2dNative(x.tensor, filter, strides, padding), false, special_};
     }
     const Tensor filter = values({size[1], size[2], shape[3], pick({1, 5, 16, 19})});
     const std::int64_t dilation = padding == "SAME" && stride == 1 ? pick({1, 2}) : 1;

@@ -180,9 +180,10 @@ std::optional<kernels::MatMulShape> matmul_shape(const OpView& view) {
   Loop depth = depths.empty() ? Loop() : depths[0];
   auto loops = loops_for(view, *equation, equation->output);
 
-  // The result's adjacent elements must come from the right factor.
+  // The result's adjacent elements must come from the right factor, unless that is just one vector.
   kernels::MatMulShape shape;
-  shape.swapped = !loops.empty() && loops.back().right == 0 && std::ranges::count(loops, 0, &Loop::left) > 0;
+  shape.swapped =
+      !loops.empty() && loops.back().right == 0 && std::ranges::count(loops, 0, &Loop::right) < std::ssize(loops);
   if (shape.swapped) {
     for (Loop& loop : loops) std::swap(loop.left, loop.right);
     std::swap(depth.left, depth.right);
