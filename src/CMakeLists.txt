@@ -30,7 +30,7 @@ target_include_directories(tfcpp SYSTEM PUBLIC ${generated}/include)
 target_compile_options(tfcpp PRIVATE -fno-semantic-interposition)
 target_link_libraries(tfcpp PRIVATE tfcpp_schema DNNL::dnnl Threads::Threads ${CMAKE_DL_LIBS})
 find_package(Snappy CONFIG REQUIRED)
-target_link_libraries(tfcpp PRIVATE ${ZIP_LIBRARY} absl::crc32c Snappy::snappy)
+target_link_libraries(tfcpp PRIVATE ${ZIP_LIBRARY} absl::crc32c utf8_range::utf8_validity Snappy::snappy)
 # nodelete, because idle worker threads outlive a dlclose.
 target_link_options(tfcpp PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete

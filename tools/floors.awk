@@ -3,7 +3,7 @@
 BEGIN {
   # From the bottom up. Folders on one floor do not include each other. The umbrella header tfcpp.h is a floor too.
   count = split("core;kernels runtime;engine;graph;dispatch;ops;autodiff;" \
-                "data saving distribute numpy lite;keras;v1;load;tfcpp;cli", floors, ";")
+                "data saving distribute summary interop numpy lite;keras;v1;load;tfcpp;cli", floors, ";")
   for (i = 1; i <= count; i++) {
     split(floors[i], names, " ")
     for (j in names) height[names[j]] = i
@@ -38,9 +38,11 @@ in_library && /^[ \t]*#[ \t]*include[ \t]*["<]/ {
   names_public = sub(/^tfcpp\//, "", path)
   other = folder_of(path)
   is_standard = $0 ~ /<[a-z_]+>/
+  # A bridge to another library includes that library, and nothing includes the bridge.
+  is_bridged = own == "interop" && $0 ~ /</
   if (header ~ /\.\.\//) {
     fail("name " header " from src/ or include/")
-  } else if (is_public && !names_public && !is_standard) {
+  } else if (is_public && !names_public && !is_standard && !is_bridged) {
     fail("a public header includes only public and standard headers, not " header)
   } else if (other == own || !(other in height) || (!names_public && header !~ /\//)) {
     next

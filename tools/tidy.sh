@@ -35,7 +35,8 @@ done <"$out/tidy/includes"
 
 status=0
 for file in "$@"; do
-  [[ ${unseen[$file]} ]] || continue
+  # A bridge is compiled only where its library is installed.
+  [[ ${unseen[$file]} && $file != include/tfcpp/interop/* ]] || continue
   echo "$file: error: no build target compiles or includes this file"
   status=1
 done

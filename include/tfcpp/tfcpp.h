@@ -26,4 +26,5 @@
 #include "tfcpp/saving/checkpoint_manager.h"
 #include "tfcpp/saving/module.h"
 #include "tfcpp/saving/saved_model.h"
+#include "tfcpp/summary/summary.h"
 #include "tfcpp/v1/v1.h"

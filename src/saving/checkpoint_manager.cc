@@ -1,7 +1,6 @@
 #include "tfcpp/saving/checkpoint_manager.h"
 
-#include <chrono>
-
+#include "core/clock.h"
 #include "saving/checkpoint_files.h"
 #include "tfcpp/ops/math.h"
 
@@ -10,8 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-double now() { return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count(); }
-
 void add(CheckpointState& state, const std::string& prefix, double timestamp) {
   state.all_model_checkpoint_paths.push_back(prefix);
   state.all_model_checkpoint_timestamps.push_back(timestamp);
@@ -19,7 +16,7 @@ void add(CheckpointState& state, const std::string& prefix, double timestamp) {
 
 /// A checkpoint that has no timestamp, or an earlier one than the last that was spared, is not a manager's to delete.
 CheckpointState recover_state(const fs::path& directory) {
-  const double time = now();
+  const double time = seconds_since_1970();
   const std::optional<CheckpointState> stored = get_checkpoint_state(directory);
   if (!stored) return {.last_preserved_timestamp = time - 1};
   CheckpointState state{.model_checkpoint_path = stored->model_checkpoint_path,
@@ -93,7 +90,7 @@ void CheckpointManager::record(const std::string& prefix) {
     else
       expired.push_back(path);
   }
-  add(next, prefix, now());
+  add(next, prefix, seconds_since_1970());
   // The state file stops naming a checkpoint before that is deleted.
   saving::record_checkpoints(directory_, next);
   state_ = std::move(next);

@@ -128,6 +128,8 @@ Flat inline_portably(const FunctionGraph& function, const Flat& inputs, const Su
     return tensors;
   };
   for (const graph::Node* node : function.body()) {
+    if (node->is("TfcppCallback"))
+      throw UnimplementedError("it calls back into C++, as a summary or a generator does, and no file can hold that");
     if (node->is("Const") && substitutions.contains(node->outputs[0].constant.id())) {
       values.emplace(&node->outputs[0], substitutions.at(node->outputs[0].constant.id()));
     } else if (functions_in(node->attrs).empty()) {

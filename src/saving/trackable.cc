@@ -1,5 +1,6 @@
 #include <set>
 
+#include "core/utf8.h"
 #include "saving/restoration.h"
 #include "saving/tracked.h"
 
@@ -113,6 +114,7 @@ std::vector<TrackedChild> children_of(const Tracked& tracked) {
 void check_names(const std::vector<TrackedChild>& children) {
   std::set<std::string_view> names;
   for (const TrackedChild& child : children) {
+    require_utf8(child.name, "the name of an object's child");
     if (!names.insert(child.name).second)
       throw InvalidArgumentError("Expected each child of an object to have its own name, but '", child.name,
                                  "' is taken");

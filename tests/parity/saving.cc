@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "tests/keras/subclasses.h"
+#include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/numpy/files.h"
 #include "tfcpp/ops/array.h"
@@ -93,6 +94,13 @@ void export_module(const std::filesystem::path& folder) {
     return tf::cond(
         wanted, [&] { return tf::execute("ReadFile", {words.asset_path()})[0]; }, [] { return tf::constant(""); });
   };
+  const auto optimizer = keras::optimizers::sgd({.learning_rate = 0.5, .momentum = 0.5});
+  const auto train = [&](const Tensor& x) {
+    tf::GradientTape tape;
+    Tensor loss = tf::reduce_sum(scan(loop(x, tf::constant(3))));
+    optimizer->apply({tape.gradient(loss, w)}, {w});
+    return loss;
+  };
   const tf::TensorSpec rows{{-1, 2}};
   const auto noise = tf::function([] { return tf::random::uniform({3}); });
   tf::saved_model::save(root, folder / "module",
@@ -100,6 +108,7 @@ void export_module(const std::filesystem::path& folder) {
                                         {"concrete", {affine.get_concrete_function(rows), {"x"}, {"y"}}},
                                         {"loop", signature(loop, {{"x", rows}, {"n", {{}, tf::int32}}})},
                                         {"scan", signature(scan, {{"x", rows}})},
+                                        {"train", signature(train, {{"x", rows}})},
                                         {"read", signature(read, {{"wanted", {{}, tf::bool_}}})},
                                         {"noise", {noise.get_concrete_function()}}},
                          .functions = {{"__call__", signature(affine, {{"x", rows}})},

@@ -9,7 +9,11 @@ from test_keras_models import Classifier
 X = np.array([[0.1, 0.2], [-0.3, 0.4], [0.5, 0.6]], np.float32)
 
 
-def test_checkpoints_of_every_dtype(run_cpp, tmp_path):
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_checkpoints_of_every_dtype(run_cpp, tmp_path, interrupted):
+    if interrupted:
+        # The data cannot take its usual name, so the checkpoint stays as it is in the middle of being replaced.
+        (tmp_path / "cpp.data-00000-of-00001" / "obstacle").mkdir(parents=True)
     names = "float16 bfloat16 float32 float64 complex64 complex128 bool int8 int16 int32 int64"
     values = {name: tf.cast([[0, 1, 100], [7, 0, 3]], name) for name in f"{names} uint8 uint16 uint32 uint64".split()}
     values |= {"text": [b"", b"a\0b", b"\xff" * 300], "word": "one", "empty": tf.zeros([0, 2])}
@@ -127,6 +131,15 @@ def test_python_takes_gradients(exported, key, reference):
     ours = value_and_gradients(lambda: next(iter(model.signatures[key](x=x, **extra).values())))
     for got, expected in zip(ours, value_and_gradients(lambda: reference(model, x)), strict=True):
         np.testing.assert_allclose(got, expected, rtol=1e-5, atol=1e-6)
+
+
+def test_python_runs_a_saved_training_step(exported):
+    model = tf.saved_model.load(exported / "module")
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(scan(model, loop(model, X)))
+    expected = model.w - 0.5 * tape.gradient(loss, model.w)
+    np.testing.assert_allclose(model.signatures["train"](x=X)["output_0"], loss, rtol=1e-5)
+    np.testing.assert_allclose(model.w, expected, rtol=1e-5)
 
 
 def test_a_session_runs_and_saves(exported, tmp_path):

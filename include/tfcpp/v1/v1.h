@@ -6,5 +6,6 @@
 #include "tfcpp/v1/optimizers.h"
 #include "tfcpp/v1/queue.h"
 #include "tfcpp/v1/saver.h"
+#include "tfcpp/v1/summary.h"
 #include "tfcpp/v1/variable_scope.h"
 #include "tfcpp/v1/variables.h"

@@ -1,0 +1,27 @@
+// What tests/parity/test_dlpack.py calls through ctypes. Without DLPack 1 it is empty, and that test skips.
+#if __has_include(<dlpack/dlpack.h>)
+#include "tfcpp/interop/dlpack.h"
+#endif
+
+#ifdef DLPACK_MAJOR_VERSION
+
+using tfcpp::Tensor;
+namespace interop = tfcpp::interop;
+
+extern "C" {
+
+Tensor* from_dlpack(void* managed, bool versioned) {
+  return new Tensor(versioned ? interop::from_dlpack(static_cast<DLManagedTensorVersioned*>(managed))
+                              : interop::from_dlpack(static_cast<DLManagedTensor*>(managed)));
+}
+
+void* to_dlpack(const Tensor* tensor, bool versioned) {
+  return versioned ? static_cast<void*>(interop::to_dlpack_versioned(*tensor)) : interop::to_dlpack(*tensor);
+}
+
+const char* dtype_name(const Tensor* tensor) { return tfcpp::dtype_name(tensor->dtype()).data(); }
+
+void release(const Tensor* tensor) { delete tensor; }
+}
+
+#endif
