@@ -16,13 +16,25 @@ foreach(source IN LISTS test_sources)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
-foreach(program saving_tests v1_tests)
+foreach(program load_tests saving_tests v1_tests)
   target_compile_definitions(${program} PRIVATE MODELS_FOLDER="${PROJECT_SOURCE_DIR}/../shared/models")
 endforeach()
 target_compile_definitions(autodiff_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_definitions(runtime_tests PRIVATE NM="${CMAKE_NM}" LIBRARY="$<TARGET_FILE:tfcpp>")
 target_link_libraries(runtime_tests PRIVATE ${CMAKE_DL_LIBS})
 target_link_libraries(saving_tests PRIVATE ${CMAKE_DL_LIBS})
+
+# A real library of custom ops, and one that needs a symbol which this libtensorflow lacks.
+find_path(TENSORFLOW_HEADERS tensorflow/c/c_api.h REQUIRED)
+foreach(library custom_op mismatched_op)
+  add_library(${library} MODULE load/custom_op.cc)
+  target_include_directories(${library} SYSTEM PRIVATE ${TENSORFLOW_HEADERS})
+  target_link_libraries(${library} PRIVATE ${TENSORFLOW_LIBRARY})
+  add_dependencies(load_tests ${library})
+  string(TOUPPER ${library} macro)
+  target_compile_definitions(load_tests PRIVATE ${macro}="$<TARGET_FILE:${library}>")
+endforeach()
+target_compile_definitions(mismatched_op PRIVATE TF_NewKernelBuilder=TF_FromAnotherVersion)
 
 add_test(NAME Tools.BehaveAsDocumented COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tools/tools_test.sh ${PROJECT_SOURCE_DIR})
 

@@ -4,8 +4,12 @@
 
 #include <bit>
 #include <cstdint>
+#include <string_view>
 
 namespace tfcpp {
+
+/// `absl::ComputeCrc32c`, by the processor's instruction, which Abseil uses only if it was built for that.
+absl::crc32c_t compute_crc(std::string_view bytes);
 
 /// TensorFlow's files store a checksum rotated and offset, so that one can cover another.
 inline std::uint32_t masked_crc(absl::crc32c_t crc) {

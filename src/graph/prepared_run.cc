@@ -20,6 +20,18 @@ bool is_variable_op(const std::string& type) {
                              [&](const char* family) { return type.starts_with(family); });
 }
 
+/// libtensorflow runs these only in a graph whose version is from before they were retired.
+bool is_retired(std::string_view op) {
+  static constexpr auto kFamilies = std::to_array<std::string_view>(
+      {"BatchCholesky", "BatchFFT", "BatchIFFT", "BatchMatrix", "BatchNormWith", "BatchSelfAdjoint", "BatchSvd"});
+  static constexpr auto kOps =
+      std::to_array<std::string_view>({"AdjustContrast", "AudioSummary", "Conv3DBackpropFilter", "Conv3DBackpropInput",
+                                       "MatrixExponential", "QuantizeAndDequantize", "RandomCrop", "RandomPoisson",
+                                       "SelfAdjointEig", "StatefulStandardNormal", "TileGrad", "TopK"});
+  return std::ranges::count(kOps, op) > 0 ||
+         std::ranges::any_of(kFamilies, [&](std::string_view family) { return op.starts_with(family); });
+}
+
 /// The first node that the engine cannot take: one with state that only libtensorflow's session has, or that needs its
 /// scheduler or another device. Null if there is none.
 const Node* find_obstacle(std::span<const Node* const> nodes) {
@@ -60,7 +72,7 @@ bool needs_scheduler(const OpDef& op) {
   static constexpr std::array<std::string_view, 7> kControlFlow{"Switch",        "Merge",    "Enter",         "Exit",
                                                                 "NextIteration", "LoopCond", "ControlTrigger"};
   return std::ranges::any_of(op.inputs, &ArgDef::is_ref) || std::ranges::any_of(op.outputs, &ArgDef::is_ref) ||
-         std::ranges::count(kControlFlow, op.name) > 0;
+         std::ranges::count(kControlFlow, op.name) > 0 || is_retired(op.name);
 }
 
 PreparedRun::PreparedRun(GraphData& graph, Request asked, SessionVariables& session_variables)

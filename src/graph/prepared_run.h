@@ -5,7 +5,8 @@
 
 namespace tfcpp::graph {
 
-/// Whether an op has a meaning only in libtensorflow's own scheduler: TensorFlow 1's control flow and references.
+/// Whether an op has a meaning only in libtensorflow's own scheduler: TensorFlow 1's control flow, references and
+/// retired ops.
 bool needs_scheduler(const OpDef& op);
 
 /// A request, checked and compiled, for every run with the same feeds, fetches and targets.

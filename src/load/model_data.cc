@@ -114,6 +114,12 @@ std::unique_ptr<Route> LoadedModel::Data::make_route(const Request& request) con
 
 Signature::Data LoadedModel::Data::make_signature(const std::string& key, const StoredSignature& stored) const {
   const Request request = stored.request();
+  for (const auto* names : {&request.feeds, &request.fetches}) {
+    for (const std::string& name : *names) {
+      if (name.starts_with('^'))
+        throw InvalidArgumentError("Expected a tensor's name such as 'x' or 'x:1', got '", name, "'");
+    }
+  }
   std::set<std::string> fed;
   for (const std::string& feed : request.feeds) {
     if (!fed.insert(loading::key_of(feed)).second)

@@ -11,7 +11,7 @@ bool is_native(const graph::Node& node) {
   if (node.is("Const")) return true;
   InputViews inputs;
   for (const graph::Output* input : node.inputs) inputs.push_back(input->view());
-  return engine::infer_outputs({*node.op, node.attrs, inputs}).has_value();
+  return engine::has_kernel({*node.op, node.attrs, inputs});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "core/text_format.h"
 #include "core/thread_state.h"
 #include "tfcpp/graph/graph.h"
+#include "v1/graph_edits.h"
 
 namespace tfcpp::loading {
 namespace {
@@ -81,8 +82,7 @@ class RestoreGraph {
       for (std::string& input : *node.mutable_input()) {
         const auto source = input.starts_with('^') ? std::nullopt : restored(input);
         if (!source) continue;
-        input = detail::concat("tfcpp.restored_", graph_.nodes().size());
-        graph_.set_constant(input, source->read());
+        input = add_restored(source->read(), graph_);
         changed = true;
       }
       if (changed) graph_.set(node);
@@ -115,6 +115,17 @@ std::set<std::string, std::less<>> trainable_nodes(const proto::MetaGraphDef& me
 }
 
 }  // namespace
+
+std::string add_restored(const Tensor& value, StoredGraph& graph) {
+  proto::NodeDef node;
+  node.set_name(detail::concat("tfcpp.restored_", graph.nodes().size()));
+  node.add_input(node.name() + "/value");
+  // Shapeless, as a restore op's output is. A dense table saves keys that its own import's shape function refuses.
+  v1::retype(node, "PlaceholderWithDefault", {{"dtype", value.dtype()}, {"shape", Shape::unknown()}});
+  graph.set_constant(node.input(0), value);
+  graph.set(node);
+  return node.name();
+}
 
 std::vector<std::string> link_checkpoint(const proto::MetaGraphDef& meta_graph, const Folder& folder,
                                          StoredGraph& graph, ModelVariables& variables) {

@@ -11,7 +11,11 @@ namespace tfcpp::loading {
 std::vector<std::string> link_checkpoint(const proto::MetaGraphDef& meta_graph, const Folder& folder,
                                          StoredGraph& graph, ModelVariables& variables);
 
-/// The same for a model with an object graph. Nothing if only its own restore op knows how to restore some object.
+/// Adds a node that yields a checkpoint's tensor, and returns its name.
+std::string add_restored(const Tensor& value, StoredGraph& graph);
+
+/// The same as `link_checkpoint` for a model with an object graph. Nothing if only its own restore op knows how to
+/// restore some object.
 std::optional<std::vector<std::string>> link_objects(const proto::SavedObjectGraph& objects, const Folder& folder,
                                                      StoredGraph& graph, ModelVariables& variables);
 

@@ -19,6 +19,7 @@ const auto& node_at(const Nodes& nodes, int id) {
 struct Place {
   const Trackable* saved = nullptr;  // Null if the checkpoint lacks it.
   std::string path;
+  std::vector<std::string> other_paths{};
 };
 
 /// Pairs the objects of the two graphs by their names from the root. The places are by the model's numbers.
@@ -27,8 +28,12 @@ std::vector<Place> find_places(const proto::SavedObjectGraph& model, const proto
   std::vector<int> reached;
   const auto reach = [&](int id, int saved_id, const std::string& parent, const std::string& name) {
     node_at(model.nodes(), id);
-    if (places[id].saved != nullptr) return;
-    places[id] = {&node_at(checkpoint.nodes(), saved_id), parent.empty() ? name : parent + '/' + name};
+    std::string path = parent.empty() ? name : parent + '/' + name;
+    if (places[id].saved != nullptr) {
+      places[id].other_paths.push_back(std::move(path));
+      return;
+    }
+    places[id] = {&node_at(checkpoint.nodes(), saved_id), std::move(path)};
     reached.push_back(id);
   };
   reach(0, 0, "", "");
@@ -91,10 +96,7 @@ std::string add_table_import(const std::string& table, const std::string& prefix
   node.set_name(detail::concat("tfcpp.import_", graph.nodes().size()));
   node.set_op("LookupTableImportV2");
   node.add_input(table);
-  for (const char* part : {"-keys", "-values"}) {
-    node.add_input(node.name() + part);
-    graph.set_constant(node.name() + part, reader.get_tensor(prefix + part));
-  }
+  for (const char* part : {"-keys", "-values"}) node.add_input(add_restored(reader.get_tensor(prefix + part), graph));
   graph.set(node);
   return '^' + node.name();
 }
@@ -117,7 +119,7 @@ std::map<int, StoredVariable*> add_variables(const proto::SavedObjectGraph& mode
       throw DataLossError("its checkpoint is another model's: '", places[id].path, "' is ", spec, ", not ", expected);
     const bool is_named = !declared.name().empty() && declared.name() != "Variable";
     added[id] = &variables.add({is_named ? declared.name() : places[id].path, places[id].path, spec,
-                                declared.trainable(), [=] { return reader.get_tensor(key); }});
+                                declared.trainable(), [=] { return reader.get_tensor(key); }, places[id].other_paths});
   }
   return added;
 }

@@ -135,9 +135,7 @@ LoadedModel read_saved_model(std::string_view bytes, const Folder& folder, const
   if (lists_unknown_op(chosen)) {
     for (const auto& [key, stored] : model->signatures) model->signature(key);
   }
-  if (folder.is_in_memory()) {
-    for (StoredVariable& variable : model->variables.all()) variable.get();
-  }
+  if (folder.is_in_memory()) model->variables.read_rest();
   return LoadedModel(model);
 }
 

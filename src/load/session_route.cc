@@ -3,6 +3,7 @@
 #include "core/proto_convert.h"
 #include "core/thread_state.h"
 #include "dispatch/tape.h"
+#include "graph/export.h"
 #include "load/op_survey.h"
 
 namespace tfcpp::loading {
@@ -41,8 +42,8 @@ class ModelSession::SessionRoute final : public Route {
   std::vector<Tensor> run(std::span<const Tensor> inputs) const override {
     if (thread_state().context.graph || Tape::any_recording()) {
       throw UnimplementedError(
-          "This signature runs in a session, for its TensorFlow 1 control flow, reference variables or named "
-          "resources. It cannot be traced or differentiated: call it outside tf::function and GradientTape");
+          "This signature runs in a session, for its TensorFlow 1 ops or named resources. It cannot be traced or "
+          "differentiated: call it outside tf::function and GradientTape");
     }
     Feeds feeds;
     for (std::size_t i = 0; i < inputs.size(); ++i) feeds.push_back({feeds_[i], inputs[i]});
@@ -73,9 +74,17 @@ class ModelSession::SessionRoute final : public Route {
 
   std::vector<Tensor> rebuild(const std::vector<Tensor>& inputs, FrozenVariables& variables) const override {
     ImportOptions options;
-    for (std::size_t i = 0; i < inputs.size(); ++i) options.input_map[feeds_[i].name()] = inputs[i];
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      options.input_map[feeds_[i].name()] = inputs[i];
+      options.control_map[Operation(feeds_[i]).name()] = Operation(inputs[i]);
+    }
+    std::vector<NodeDef> nodes;
+    nodes.reserve(nodes_.size());
+    for (const graph::Node* node : nodes_) nodes.push_back(graph::describe_node(*node));
+    proto::GraphDef versioned;
+    versioned.mutable_versions()->set_producer(owner_.stored_.producer());
     for (const Tensor& fetch : fetches_) options.return_outputs.push_back(fetch.name());
-    const ImportResults results = import_graph_def(owner_.graph_.as_graph_def(), options);
+    const ImportResults results = import_graph_def(GraphDef(versioned).with_nodes(nodes), options);
     for (const auto& [name, variable] : variables_) variables.emplace(results.imported.at(name).name(), variable);
     return results.outputs;
   }
@@ -97,7 +106,7 @@ void ModelSession::import(std::span<const std::string> roots) {
   StoredNodes nodes = stored_.needed(roots);
   std::erase_if(nodes, [&](const StoredNode* node) { return data.find(node->name) != nullptr; });
   // libtensorflow refuses ops that were retired before the graph's version.
-  if (stored_.producer() > 0) data.producer = std::min(data.producer, stored_.producer());
+  data.producer = std::min(data.producer, stored_.producer());
   const auto declare_variable = [&](proto::NodeDef& node) {
     const StoredVariable* variable = variables_.of(stored_.at(node.name()));
     if (variable == nullptr) return;
@@ -158,6 +167,7 @@ void ModelSession::update_variables(std::span<Copy* const> copies) const {
     VariableStorage& storage = storage_of(copy.variable);
     storage.check_assignable(value.spec());
     const std::scoped_lock lock(storage.mutex());
+    if (storage.version() != copy.version) return;  // Another thread has set it since, and that value stands.
     storage.replace(value.buffer());
     copy.version = storage.version();
   };

@@ -6,7 +6,7 @@
 #include "core/schema.h"
 #include "core/text_format.h"
 #include "load/wire.h"
-#include "tfcpp/graph/element.h"
+#include "v1/support.h"
 
 namespace tfcpp::loading {
 namespace {
@@ -43,6 +43,8 @@ NodeDef StoredNode::parse() const {
   parse_bytes(bytes, node, "node");
   return node;
 }
+
+bool StoredNode::is_variable() const { return v1::is_variable(op); }
 
 Tensor StoredNode::constant() const {
   if (value.defined()) return value;

@@ -26,7 +26,7 @@ struct StoredNode {
   proto::NodeDef parse() const;
   /// The value of a `Const` node.
   Tensor constant() const;
-  bool is_variable() const { return op == "VarHandleOp" || op == "VariableV2" || op == "Variable"; }
+  bool is_variable() const;
 };
 
 using StoredNodes = std::vector<const StoredNode*>;

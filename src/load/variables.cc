@@ -23,10 +23,27 @@ StoredVariable* ModelVariables::of(const StoredNode& node) {
   return by_node_[node.name] = spec.shape.is_fully_defined() ? &add({node.name, "", spec}) : nullptr;
 }
 
+void ModelVariables::read_rest() {
+  std::set<std::string> in_use;
+  for (const StoredVariable& variable : all_) {
+    if (variable.made) in_use.insert(variable.name);
+  }
+  for (StoredVariable& variable : all_) {
+    if (variable.made || variable.has_node || !in_use.contains(variable.name)) {
+      variable.get();
+      continue;
+    }
+    variable.read = [path = variable.path]() -> Tensor {
+      throw FailedPreconditionError("The variable '", path, "' is an unused copy, which a load from memory leaves out");
+    };
+  }
+}
+
 StoredVariable& ModelVariables::find(const std::string& name, const std::vector<StoredVariable*>& preferred) {
   const std::string wanted = name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
   const auto is_named = [&](const StoredVariable* variable) {
-    return !wanted.empty() && (variable->name == wanted || variable->path == wanted);
+    return !wanted.empty() && (variable->name == wanted || variable->path == wanted ||
+                               std::ranges::count(variable->other_paths, wanted) > 0);
   };
   if (const auto found = std::ranges::find_if(preferred, is_named); found != preferred.end()) return **found;
   for (StoredVariable& variable : all_) {

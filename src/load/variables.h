@@ -12,6 +12,8 @@ struct StoredVariable {
   TensorSpec spec;
   bool trainable = false;
   std::function<Tensor()> read{};  // Empty if it starts without a value.
+  std::vector<std::string> other_paths{};
+  bool has_node = false;
   std::optional<Variable> made{};
 
   const Variable& get();
@@ -21,12 +23,17 @@ struct StoredVariable {
 class ModelVariables {
  public:
   StoredVariable& add(StoredVariable variable) { return all_.emplace_back(std::move(variable)); }
-  void bind(const std::string& node, StoredVariable& variable) { by_node_[node] = &variable; }
+  void bind(const std::string& node, StoredVariable& variable) {
+    by_node_[node] = &variable;
+    variable.has_node = true;
+  }
 
   std::deque<StoredVariable>& all() { return all_; }
   /// The variable of a node. One that the checkpoint lacks is added, without a value. Null for a node of another kind,
   /// and for such a variable whose shape is open.
   StoredVariable* of(const StoredNode& node);
+  /// Reads what is unread, before its source goes. It leaves out the second copy that Keras 3 saves of each weight.
+  void read_rest();
   /// By its name, its path, or the end of its name. `preferred` settles a tie, and is listed in errors.
   StoredVariable& find(const std::string& name, const std::vector<StoredVariable*>& preferred);
 

@@ -83,7 +83,7 @@ Tensor decode_tensor(const Buffer& buffer, const proto::BundleEntry& entry) {
   if (!is_plain(spec.dtype)) throw UnimplementedError("only an op can read a tensor of dtype ", spec.dtype);
   if (std::cmp_not_equal(bytes.size() / size_of(spec.dtype), spec.shape.num_elements()))
     throw DataLossError("it is corrupt: ", bytes.size(), " bytes are not a tensor of ", spec);
-  check_crc(absl::ComputeCrc32c(bytes), entry.crc32c());
+  check_crc(compute_crc(bytes), entry.crc32c());
   return {spec.dtype, spec.shape, buffer};
 }
 

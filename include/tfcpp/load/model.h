@@ -40,6 +40,8 @@ class Signature {
   explicit Signature(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
   NamedTensors operator()(const NamedTensors& inputs) const;
+  /// For a signature with no inputs.
+  NamedTensors operator()() const { return (*this)(NamedTensors()); }
   /// For a signature with one input, whatever its outputs.
   NamedTensors call(const Tensor& input) const;
   /// For a signature with one input and one output.
@@ -83,8 +85,10 @@ class LoadedModel {
 
   /// Such as "SavedModel (TensorFlow 2)" or "frozen graph".
   const std::string& format() const;
+  /// Those that its signatures use, or all if it has none.
   std::vector<Variable> variables() const;
   std::vector<Variable> trainable_variables() const;
+  /// By its name, an ending that no other has ("kernel" for "dense/kernel"), or its attributes' path in Python.
   Variable variable(const std::string& name) const;
   /// The elements of its variables, or of a frozen graph's floating-point constants.
   std::int64_t parameter_count() const;
