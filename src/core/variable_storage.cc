@@ -17,6 +17,10 @@ const Buffer& VariableStorage::buffer() const {
   if (!is_initialized())
     throw FailedPreconditionError("Variable '", traits_.name,
                                   "' has no value in this session. Run its initializer first");
+  if (restore_) {
+    buffer_ = restore_();
+    restore_ = nullptr;
+  }
   return buffer_;
 }
 
@@ -39,7 +43,13 @@ void check_assignable(const std::string& name, const TensorSpec& spec, const Ten
 
 void VariableStorage::replace(Buffer buffer) {
   buffer_ = std::move(buffer);
+  restore_ = nullptr;
   version_ = next_version();
+}
+
+void VariableStorage::put_away(std::function<Buffer()> restore) {
+  restore_ = std::move(restore);
+  buffer_ = {};
 }
 
 }  // namespace tfcpp

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
 
@@ -48,13 +49,16 @@ class VariableStorage : public Opaque {
   /// Names the present value. No other value of any variable has the same version, and none has version 0.
   std::uint64_t version() const { return version_; }
   void replace(Buffer buffer);
+  /// Frees its memory because the value is kept in another form, from which `restore` makes it again if it is needed.
+  void put_away(std::function<Buffer()> restore);
 
  private:
   TensorSpec spec_;
   VariableTraits traits_;
   std::uint64_t id_;
   mutable std::mutex mutex_;
-  Buffer buffer_;
+  mutable Buffer buffer_;
+  mutable std::function<Buffer()> restore_;
   std::uint64_t version_ = 0;
 };
 

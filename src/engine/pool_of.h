@@ -26,11 +26,12 @@ class PoolOf {
   PoolOf& operator=(const PoolOf&) = delete;
   ~PoolOf() { delete nearest_.load(); }
 
-  /// One that was given back, or else a new one.
-  Loan borrow() {
+  /// One that was given back, or else a new one made from `arguments`.
+  template <class... Arguments>
+  Loan borrow(const Arguments&... arguments) {
     if (T* item = nearest_.exchange(nullptr)) return {item, {this}};
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) return {new T(), {this}};
+    if (idle_.empty()) return {new T(arguments...), {this}};
     Loan loan(idle_.back().release(), {this});
     idle_.pop_back();
     return loan;

@@ -94,9 +94,9 @@ kernels::Kernel ScanOp::build(const OpView& /*view*/, const Specs& /*outputs*/, 
     for (const Allocation& allocation : step.allocations)
       scan.result_slots.emplace_back(allocation.slot, reserve(allocation.bytes));
     for (std::size_t i = 0; i < step.kernel.packings.size(); ++i) {
-      const kernels::Packing& packing = step.kernel.packings[i];
-      if (const std::size_t input = scan.schedule.input_at(step.inputs[packing.input]); input < layout_.invariants) {
-        kernel.packings.emplace_back(packing).input = input;
+      const kernels::Packing packing = scan.schedule.lifted(step, step.kernel.packings[i]);
+      if (packing.input < layout_.invariants) {
+        kernel.packings.push_back(packing);
         scan.lifted_packings.push_back(step.first_packing + i);
       } else {
         scan.repackings.push_back({index, i, reserve(packing.bytes)});

@@ -46,6 +46,7 @@ class Scheduler {
         for (Place& place : *places) place.offset = place.slot == kArenaSlot ? arena_.offset(place.offset) : 0;
       }
     }
+    find_packed_only();
     return std::move(result_);
   }
 
@@ -72,6 +73,23 @@ class Scheduler {
     for (const ValueId output : ir_.outputs) {
       storage(output).last_use = kForever;
       storage(output).needs_buffer = true;
+    }
+  }
+
+  void find_packed_only() {
+    std::vector<int> uses(result_.slot_count);
+    std::vector<int> packed(result_.slot_count, kNone);
+    for (const Place& place : result_.outputs) ++uses[place.slot];
+    for (const auto* steps : {&result_.prologue, &result_.steps}) {
+      for (const Step& step : *steps) {
+        for (const Place& place : step.inputs) ++uses[place.slot];
+        if (const auto& packings = step.kernel.packings; packings.size() == 1 && packings[0].unpack)
+          packed[step.inputs[packings[0].input].slot] = static_cast<int>(&step - steps->data());
+      }
+    }
+    for (std::size_t i = 0; i < ir_.variables.size(); ++i) {
+      const int slot = result_.variable_slots[i];
+      result_.packing_steps.push_back(uses[slot] == 1 && !ir_.variables[i].written ? packed[slot] : kNone);
     }
   }
 
@@ -159,6 +177,11 @@ void Step::run_kernel(std::byte* const* slots, const std::byte* const* packed) c
   void** const out = std::ranges::transform(inputs, addresses, address).out;
   std::ranges::transform(outputs, out, address);
   kernel.run({addresses, out, slots[kArenaSlot] + scratch_offset, packed + first_packing});
+}
+
+kernels::Packing Schedule::lifted(const Step& step, const kernels::Packing& packing) const {
+  const std::size_t input = std::ranges::find(input_slots, step.inputs[packing.input].slot) - input_slots.begin();
+  return {input, packing.bytes, packing.layout, packing.pack};  // Other steps may read the input itself.
 }
 
 Schedule make_schedule(const Ir& ir, int threads) { return Scheduler(ir, threads).schedule(); }

@@ -39,6 +39,8 @@ struct Schedule {
   std::vector<Step> steps;
   std::vector<int> input_slots;
   std::vector<int> variable_slots;
+  /// For each variable that is needed only in one packed form, the step that packs it. Otherwise `kNone`.
+  std::vector<int> packing_steps;
   std::vector<Step> prologue;                     // With no kernels.
   std::vector<std::pair<int, Buffer>> constants;  // With their slots.
   std::vector<Place> outputs;
@@ -46,10 +48,8 @@ struct Schedule {
   std::size_t arena_bytes = 0;
   std::size_t packing_count = 0;
 
-  /// The position of the input that is at `place`, or the number of inputs if it is something else.
-  std::size_t input_at(const Place& place) const {
-    return std::ranges::find(input_slots, place.slot) - input_slots.begin();
-  }
+  /// A step's packing as one of the whole schedule. Its input is past the last if it packs something else.
+  kernels::Packing lifted(const Step& step, const kernels::Packing& packing) const;
 };
 
 /// Builds the kernels, and lays the intermediate values out in one arena by their lifetimes.

@@ -117,7 +117,7 @@ kernels::Kernel TiledOp::build(const OpView& /*view*/, const Specs& outputs, int
     // What the body packs are whole inputs, which are packed once for all tiles.
     for (const Step& step : schedule.steps) {
       for (const kernels::Packing& packing : step.kernel.packings)
-        kernel.packings.emplace_back(packing).input = schedule.input_at(step.inputs[packing.input]);
+        kernel.packings.push_back(schedule.lifted(step, packing));
     }
 
     tiled.arena_bytes = std::max(tiled.arena_bytes, schedule.arena_bytes);

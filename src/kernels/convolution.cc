@@ -104,6 +104,12 @@ class DirectConvolution {
                          reinterpret_cast<float*>(packed) + group * multiplier_.packed_size(), options_.threads);
       }
     };
+    const auto unpack = [*this](const std::byte* packed, void* filter) {
+      for (std::int64_t group = 0; group < groups_; ++group) {
+        multiplier_.unpack(reinterpret_cast<const float*>(packed) + group * multiplier_.packed_size(),
+                           static_cast<float*>(filter) + group * (filters_ / groups_), filters_, 1);
+      }
+    };
     return {.run =
                 [*this](const Frame& frame) {
                   parallel_ranges(std::ssize(shares_), static_cast<int>(shares_.size()),
@@ -111,7 +117,7 @@ class DirectConvolution {
                 },
             .scratch_bytes = shares_.size() * scratch_bytes_,
             .packings = {{1, groups_ * multiplier_.packed_size() * sizeof(float),
-                          detail::concat("filter ", multiplier_.depth(), ' ', filters_, ' ', groups_), pack}},
+                          detail::concat("filter ", multiplier_.depth(), ' ', filters_, ' ', groups_), pack, unpack}},
             .overwrites = multiplier_.writes_once() ? options_.epilogue.overwrites() : std::vector<Overwrite>()};
   }
 

@@ -35,6 +35,8 @@ struct Packing {
   /// Two packings of one value with equal layouts share their memory. Empty if it is never worth sharing.
   std::string layout;
   std::function<void(const void* input, std::byte* packed)> pack;
+  /// If it is set, it undoes `pack` exactly, and the kernel never reads the input itself.
+  std::function<void(const std::byte* packed, void* input)> unpack{};
 };
 
 /// An output that may share its memory with an input.

@@ -87,6 +87,10 @@ Kernel matmul(const MatMulShape& shape, const ProductOptions& options) {
                                               ' ', shape.right.column_stride),
                                [=](const void* right, std::byte* packed) {
                                  multiplier.pack(right_at(right), reinterpret_cast<float*>(packed), threads);
+                               },
+                               [=](const std::byte* packed, void* right) {
+                                 multiplier.unpack(reinterpret_cast<const float*>(packed), static_cast<float*>(right),
+                                                   shape.right.row_stride, shape.right.column_stride);
                                }});
   }
   kernel.run = [=, epilogue = options.epilogue](const Frame& frame) {

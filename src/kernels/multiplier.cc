@@ -82,6 +82,15 @@ void Multiplier::pack(const Matrix& right, float* packed, int threads) const {
       });
 }
 
+void Multiplier::unpack(const float* packed, float* right, std::int64_t row_stride, std::int64_t column_stride) const {
+  for (std::int64_t first = 0; first < columns_; first += width_) {
+    const std::int64_t count = std::min(width_, columns_ - first);
+    for (std::int64_t row = 0; row < depth_; ++row, packed += whole_vectors(count)) {
+      for (std::int64_t i = 0; i < count; ++i) right[row * row_stride + (first + i) * column_stride] = packed[i];
+    }
+  }
+}
+
 bool Multiplier::reads_in_place(const Matrix& right, std::int64_t rows, std::int64_t columns) const {
   // Rows that are far apart crowd into few sets of the cache, which matters only if they are read often.
   return right.column_stride == 1 && columns % routines_->lanes == 0 &&

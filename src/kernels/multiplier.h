@@ -41,6 +41,7 @@ class Multiplier {
 
   std::int64_t packed_size() const;
   void pack(const Matrix& right, float* packed, int threads) const;
+  void unpack(const float* packed, float* right, std::int64_t row_stride, std::int64_t column_stride) const;
   /// What `run` needs for this many rows, if the right factor is not packed.
   std::size_t scratch_bytes(const Matrix& right, std::int64_t rows) const;
 

@@ -152,6 +152,22 @@ TEST(Fusion, WeightsAreDerivedAgainWhenTheyChange) {
   EXPECT_TRUE(is_close(f(tf::ones({2, 3})), {{18, 24}, {18, 24}}));
 }
 
+TEST(Fusion, AVariableThatIsKeptPackedStillHasItsValue) {
+  const auto check = [](const tf::Tensor& initial, const tf::Tensor& x, auto apply) {
+    const tf::Variable weights(initial + 0);
+    const tf::Tensor expected = apply(x, initial);
+    {
+      const auto f = tf::function([&](const tf::Tensor& in) { return apply(in, weights); });
+      EXPECT_TRUE(is_close(f(x), expected));
+      EXPECT_TRUE(is_close(f(x[tf::slice(1, 2)]), expected[tf::slice(1, 2)]));
+    }
+    EXPECT_TRUE(is_close(weights, initial, 0));
+  };
+  check(noise({150, 37}), noise({3, 37}),
+        [](const tf::Tensor& x, const tf::Tensor& w) { return tf::matmul(x, w, {.transpose_b = true}); });
+  check(noise({2, 2, 3, 140}), noise({2, 4, 4, 6}), Convolution());
+}
+
 TEST(Fusion, ProductsOfEveryArrangement) {
   const std::vector<std::tuple<std::string, tf::Shape, tf::Shape>> cases{
       {"abc,cde->abde", {2, 5, 7}, {7, 3, 17}},
