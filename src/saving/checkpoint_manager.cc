@@ -64,8 +64,7 @@ std::optional<std::string> CheckpointManager::save(const ManagerSaveOptions& opt
   if (current && last_step_ &&
       (*current == *last_step_ || (options.check_interval && *current < *last_step_ + *options_.checkpoint_interval)))
     return std::nullopt;
-  const std::string prefix =
-      checkpoint_.write_numbered(directory_ / options_.checkpoint_name, options.checkpoint_number);
+  std::string prefix = checkpoint_.write_numbered(directory_ / options_.checkpoint_name, options.checkpoint_number);
   record(prefix);
   last_step_ = current;
   return prefix;
@@ -98,7 +97,7 @@ void CheckpointManager::record(const std::string& prefix) {
 }
 
 std::optional<std::string> CheckpointManager::restore_or_initialize() {
-  const std::optional<std::string> latest = latest_checkpoint();
+  std::optional<std::string> latest = latest_checkpoint();
   if (latest) {
     checkpoint_.restore(latest);
     last_step_ = step();

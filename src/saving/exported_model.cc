@@ -148,13 +148,16 @@ ExportedFunction export_function(const NamedFunction& named, bool is_signature, 
 ExportedModel::ExportedModel(const Tracked& root, const saved_model::SaveOptions& options)
     : objects(completed(root, options)), assets(assets_of(objects)) {
   for (const Variable& variable : Contents(root).non_trainable_variables) frozen.insert(variable.handle().id());
+  const auto exported = [this](const std::string& name, const NamedFunction& named, bool is_signature) {
+    return detail::explaining(is_signature ? "signature" : "function", name,
+                              [&] { return export_function(named, is_signature, *this); });
+  };
   for (const auto& [key, named] : options.signatures) {
     if (key.empty() || key.starts_with("__saved_model_"))
       throw InvalidArgumentError("expected a key for a signature, such as 'serving_default', got '", key, "'");
-    signatures.emplace(key, detail::explaining("signature", key, [&] { return export_function(named, true, *this); }));
+    signatures.emplace(key, exported(key, named, true));
   }
-  for (const auto& [name, named] : options.functions)
-    functions.emplace(name, detail::explaining("function", name, [&] { return export_function(named, false, *this); }));
+  for (const auto& [name, named] : options.functions) functions.emplace(name, exported(name, named, false));
 }
 
 }  // namespace tfcpp::saving

@@ -29,6 +29,7 @@ struct WeightOptions {
 
 /// A computation and its weights. Derive from it, override `build` and `call`, and construct with `keras::make`.
 /// Any number of threads may call a layer at once.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the second base only shares ownership.
 class Layer : public Trackable, public std::enable_shared_from_this<Layer> {
  public:
   /// A layer inside another. `attribute` is what Python's class would call it, and is empty for one of a plain list.

@@ -23,7 +23,7 @@ class Module : public Trackable {
   /// an asset, or a vector or map of these or of variables.
   template <class T>
   T register_module(const std::string& name, T&& part) {
-    add({name, std::forward<T>(part)});
+    add({name, part});
     return std::forward<T>(part);
   }
 
