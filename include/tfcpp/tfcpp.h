@@ -9,6 +9,7 @@
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/dispatch/graph_function.h"
+#include "tfcpp/dispatch/op_types.h"
 #include "tfcpp/dispatch/variable.h"
 #include "tfcpp/graph/operation_builder.h"
 #include "tfcpp/graph/session.h"

@@ -82,7 +82,10 @@ const Rule& rule_for(const RecordedOp& op) {
 void step_back(const RecordedOp& op, std::span<const Gradient> arrived, const Predicate& is_needed,
                Gradients& gradients) {
   const Rule& rule = rule_for(op);
-  if (rule.is_identity) return gradients.add(op.inputs[0], arrived[0]);
+  if (rule.is_identity) {
+    gradients.add(op.inputs[0], arrived[0]);
+    return;
+  }
   Tensors dense;
   for (const Gradient& gradient : arrived) {
     const Tensor& output = op.outputs[dense.size()];

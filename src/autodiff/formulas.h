@@ -62,6 +62,9 @@ Tensor added_at(const Tensor& gradient, const Tensor& positions, const Tensor& i
 Tensor ungather(const Tensor& gradient, const Tensor& params, const Tensor& indices, const Tensor& axis,
                 const Tensor& batch_dims);
 
+/// For an op that has no 16-bit kernel.
+inline Tensor widened(const Tensor& x) { return size_of(x.dtype()) < 4 ? cast(x, float32) : x; }
+
 // These leave real tensors as they are.
 Tensor conjugated(const Tensor& x);
 Tensor real_part(const Tensor& x);

@@ -27,5 +27,6 @@ void run(const ModelArguments& model, const CallArguments& call, const std::stri
 void bench(const ModelArguments& model, const CallArguments& call, const BenchArguments& arguments, bool as_json);
 void convert(const ModelArguments& model, const std::string& output);
 void plot(const ModelArguments& model, const std::string& output);
+void list_ops(bool only_with_gradients);
 
 }  // namespace tfcpp::cli

@@ -18,6 +18,7 @@ struct Arguments {
   BenchArguments bench;
   std::string output;
   bool json = false;
+  bool gradients = false;
 };
 
 void print_version() {
@@ -88,6 +89,10 @@ void add_commands(CLI::App& app, Arguments& given) {
   CLI::App& plotting = add_command(app, "plot", "Draw a model's graph", given.model);
   plotting.add_option("OUT", given.output, "An .svg file")->required()->type_name("")->check(ends_with(".svg"));
   plotting.callback([&] { plot(given.model, given.output); });
+
+  CLI::App& listing = *app.add_subcommand("ops", "List TensorFlow's op types");
+  listing.add_flag("--gradients", given.gradients, "Only those that have a gradient rule");
+  listing.callback([&] { list_ops(given.gradients); });
 
   app.add_subcommand("version", "Print the versions of tfcpp and libtensorflow")->callback(print_version);
 }

@@ -107,6 +107,7 @@ class OpChain {
     std::vector<Tensor> last;
     for (const Step& step : steps_) {
       std::vector<Tensor> inputs;
+      inputs.reserve(step.inputs.size());
       for (const Input& input : step.inputs) {
         inputs.push_back(input.constant.defined() ? input.constant
                          : input.output >= 0      ? all.at(input.output)
@@ -169,11 +170,12 @@ inline std::vector<GradientCase> read_op_cases(const std::string& path, const st
     const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
     const auto add = [&](DType dtype) {
       GradientCase test{.name = detail::concat(halves[0], " in ", dtype),
-                        .orders = has("python") || has("float")  ? 0
-                                  : has("once") || has("linear") ? 1
-                                                                 : 2,
+                        .orders = has("python") || has("float") || has("session") ? 0
+                                  : has("once") || has("linear")                  ? 1
+                                                                                  : 2,
                         .needs_shapes = has("static"),
-                        .is_traceable = !has("eager"),
+                        .is_traceable = !has("eager") && !has("session"),
+                        .runs_eagerly = !has("session"),
                         .is_in_python = !has("beyond") && !(has("complex+") && dtype == complex128)};
       test.function = OpChain(halves[0], dtype, test);
       cases.push_back(std::move(test));

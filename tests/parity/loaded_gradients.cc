@@ -1,5 +1,7 @@
 // Usage: loaded_gradients MODEL INPUT.npy OUT.npz
 // Saves the gradient of a loaded model's squared output for each trainable variable, found eagerly and in a trace.
+#include <iostream>
+
 #include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/load/model.h"
@@ -8,7 +10,7 @@
 
 namespace tf = tfcpp;
 
-int main(int /*argc*/, char** argv) {
+int main(int /*argc*/, char** argv) try {
   const tf::LoadedModel model = tf::load(argv[1]);
   const std::vector<tf::Variable> weights = model.trainable_variables();
   const auto gradients = [&](const tf::Tensor& x) {
@@ -27,4 +29,7 @@ int main(int /*argc*/, char** argv) {
     for (std::size_t i = 0; i < weights.size(); ++i) results[way + ' ' + weights[i].name()] = values[i];
   }
   tf::np::savez(argv[3], results);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -11,7 +11,7 @@
 
 namespace tf = tfcpp;
 
-int main(int /*argc*/, char** argv) {
+int main(int /*argc*/, char** argv) try {
   auto cases = tf::testing::read_op_cases(argv[1]);
   std::erase_if(cases, [](const auto& test) { return !test.is_in_python; });
 
@@ -32,8 +32,12 @@ int main(int /*argc*/, char** argv) {
   const tf::Session session(graph);
   std::map<std::string, tf::Tensor> results;
   for (std::size_t i = 0; i < cases.size(); ++i) {
+    const tf::Scope backend = tf::use_backend(cases[i].is_traceable ? tf::Backend::native : tf::Backend::tensorflow);
     const auto values = session.run(tf::gradients(objectives[i], inputs[i], {.unconnected_gradients = "zero"}));
     for (std::size_t k = 0; k < values.size(); ++k) results[inputs[i][k].name()] = values[k];
   }
   tf::np::savez(std::string(argv[2]) + "/gradients.npz", results);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -17,6 +17,7 @@ def images():
     x = layers.LeakyReLU()(layers.BatchNormalization()(layers.DepthwiseConv2D(3, padding="same")(x)))
     x = layers.SeparableConv2D(3, 2, activation="silu")(layers.UpSampling2D()(x))
     x = layers.Concatenate()([layers.AveragePooling2D(2)(x), layers.MaxPooling2D(2)(x)])
+    x = layers.Conv2D(6, 2, groups=3)(x)
     x = layers.Conv2DTranspose(2, 2, strides=2, activation="elu")(x)
     model = keras.Model(inputs, layers.Dense(2, activation="hard_silu")(layers.GlobalAveragePooling2D()(x)))
     return model, np.random.default_rng(0).normal(size=(2, 9, 9, 4)).astype("float32")

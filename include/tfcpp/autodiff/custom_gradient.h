@@ -35,8 +35,8 @@ std::vector<Tensor> all_leaves(const T& value) {
 }
 
 template <class Result, class GradientFn>
-CustomCall flatten_call(const Result& result, GradientFn gradient) {
-  constexpr bool kTakesVariables = std::invocable<GradientFn&, const Result&, const std::vector<Variable>&>;
+CustomCall flatten_call(const Result& result, const GradientFn& gradient) {
+  constexpr bool kTakesVariables = std::invocable<const GradientFn&, const Result&, const std::vector<Variable>&>;
   const auto flat = [=](const std::vector<Tensor>& upstream, const std::vector<Variable>& variables) {
     if constexpr (kTakesVariables)
       return all_leaves(gradient(nest::pack_sequence_as(result, upstream), variables));
@@ -62,7 +62,7 @@ auto custom_gradient(F f) {
     std::optional<std::decay_t<decltype(std::apply(f, values).first)>> structure;
     const std::vector<Tensor> results = detail::call_with_custom_gradient(nest::flatten(values), [&] {
       auto [result, gradient] = std::apply(f, values);
-      return detail::flatten_call(structure.emplace(std::move(result)), std::move(gradient));
+      return detail::flatten_call(structure.emplace(std::move(result)), gradient);
     });
     return nest::pack_sequence_as(structure.value(), results);
   };

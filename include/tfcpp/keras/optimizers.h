@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tfcpp/autodiff/indexed_slices.h"
 #include "tfcpp/dispatch/variable.h"
 #include "tfcpp/keras/handle.h"
 #include "tfcpp/saving/trackable.h"
@@ -19,6 +20,12 @@ class Optimizer : public Trackable {
 
   /// Takes one step, eagerly or in a trace. A variable whose gradient is undefined is left alone.
   void apply(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables);
+  /// The same with the result of `GradientTape::sparse_gradient`.
+  template <std::same_as<Gradient> G>  // A template, so that `apply({gradient}, {w})` is not ambiguous.
+  void apply(const std::vector<G>& gradients, const std::vector<Variable>& variables) {
+    update_all(gradients, variables, learning_rate_);
+    iterations_.assign_add(1);
+  }
   /// The same at another rate than `learning_rate()`. It leaves the caller to add one to `iterations()`.
   void apply_at_rate(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables, const Operand& rate);
   /// Makes the state for those of `variables` that have none yet. `apply` does so too.
@@ -47,8 +54,12 @@ class Optimizer : public Trackable {
   Optimizer(std::string name, double learning_rate, SlotGroups slot_groups);
   /// Updates variables that all have the dtype of `learning_rate`.
   virtual void update(const std::vector<Update>& updates, const Tensor& learning_rate) const = 0;
+  /// Updates only some rows and returns true, if the rule leaves the others alone. Otherwise `update` gets them all.
+  virtual bool update_rows(const IndexedSlices& gradient, const Variable& variable, const Tensor& learning_rate) const;
 
  private:
+  void update_all(const std::vector<Gradient>& gradients, const std::vector<Variable>& variables, const Operand& rate);
+
   std::string name_;
   SlotGroups slot_groups_;
   Variable iterations_;
@@ -70,6 +81,7 @@ class SGD : public Optimizer {
 
  private:
   void update(const std::vector<Update>& updates, const Tensor& learning_rate) const override;
+  bool update_rows(const IndexedSlices& gradient, const Variable& variable, const Tensor& learning_rate) const override;
 
   SGDOptions options_;
 };

@@ -89,14 +89,19 @@ Tensor diagonal_op(S s, const std::string& type, std::vector<Tensor> inputs, std
   if (padding.defined()) inputs.push_back(std::move(padding));
   return sibling(s, type + s.type().substr(s.type().size() - 2), inputs);
 }
-Tensor scalar_like(S s, int value) { return Literal(value).to_tensor(s.out().dtype()); }
 template <std::size_t Band>
 Tensor on_diagonals(S s) {
-  return diagonal_op(s, "MatrixDiagPart", {s.grad()}, Band, scalar_like(s, 0));
+  return diagonal_op(s, "MatrixDiagPart", {s.grad()}, Band, zeros({}, {s.out().dtype()}));
 }
 template <std::size_t Diagonals, std::size_t Band>
 Tensor off_diagonals(S s) {
   return diagonal_op(s, "MatrixSetDiag", {s.grad(), zeros_like(s.in(Diagonals))}, Band);
+}
+
+/// Found from the elements' numbers, because MatrixSetDiag's shape function refuses several diagonals of unknown size.
+std::vector<Tensor> diagonals_gradients(S s) {
+  const Tensor origins = sibling(s, s.type(), {element_numbers(s.in(0)), s.in(1), constant(-1, {.dtype = int64})});
+  return {added_at(s.grad(), origins, s.in(0)), {}, reduce_sum(where(origins < 0, s.grad(), 0))};
 }
 
 }  // namespace
@@ -105,10 +110,6 @@ Rules array_rules() {
   // clang-format off
   const Rule identity{.is_identity = true};
   const Rule diagonal{{on_diagonals<1>, nullptr, nullptr, nullptr, [](S s) { return reduce_sum(off_diagonals<0, 1>(s)); }}};
-  const Rule diagonal_part{{
-      [](S s) { return diagonal_op(s, "MatrixSetDiag", {zeros_like(s.in(0)), s.grad()}, 1); },
-      nullptr,
-      [](S s) { return reduce_sum(s.grad() * diagonal_op(s, "MatrixDiagPart", {zeros_like(s.in(0))}, 1, scalar_like(s, 1))); }}};
   const Rule set_diagonal{{off_diagonals<1, 2>, on_diagonals<2>}};
   return {
       {"Identity", identity}, {"ReadVariableOp", identity}, {"PlaceholderWithDefault", identity},
@@ -164,7 +165,8 @@ Rules array_rules() {
       {"DiagPart", {{[](S s) { return raw::Diag(s.grad()); }}}},
       {"MatrixBandPart", {{likewise}}},
       {"MatrixDiag", diagonal}, {"MatrixDiagV2", diagonal}, {"MatrixDiagV3", diagonal},
-      {"MatrixDiagPart", diagonal_part}, {"MatrixDiagPartV2", diagonal_part}, {"MatrixDiagPartV3", diagonal_part},
+      {"MatrixDiagPart", {{[](S s) { return raw::MatrixSetDiag(zeros_like(s.in(0)), s.grad()); }}}},
+      {"MatrixDiagPartV2", jointly(diagonals_gradients)}, {"MatrixDiagPartV3", jointly(diagonals_gradients)},
       {"MatrixSetDiag", set_diagonal}, {"MatrixSetDiagV2", set_diagonal}, {"MatrixSetDiagV3", set_diagonal},
   };
   // clang-format on

@@ -15,7 +15,7 @@ std::int64_t batch_dims(S s) { return s.type() == "Gather" ? 0 : s.attr<std::int
 
 std::optional<IndexedSlices> gathered_rows(S s) {
   const auto axis = s.type() == "GatherV2" ? static_ints(s.in(2)) : Dims{0};
-  const bool is_first = axis && ((*axis)[0] == 0 || (*axis)[0] == -s.in(0).rank());
+  const bool is_first = axis && ((*axis)[0] == 0 || (s.in(0).rank() > 0 && (*axis)[0] == -s.in(0).rank()));
   return batch_dims(s) == 0 && is_first ? std::optional(rows_at(s, s.grad(), s.in(1))) : std::nullopt;
 }
 

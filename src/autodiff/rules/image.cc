@@ -6,7 +6,7 @@ namespace {
 
 Tensor image_size(const Tensor& images) { return sizes(images)[slice(1, 3)]; }
 
-Tensor resize_gradient(S s) { return sibling(s, s.type() + "Grad", {s.grad(), s.in(0)}); }
+Tensor resize_gradient(S s) { return sibling(s, s.type() + "Grad", {s.grad(), widened(s.in(0))}); }
 
 /// A resize is linear, so the gradient of its gradient op is the resize.
 Tensor resized_again(S s) {

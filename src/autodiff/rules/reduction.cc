@@ -76,20 +76,16 @@ Tensor running_logsumexp_gradient(S s) {
   return positive_part(s.grad()) - positive_part(-s.grad());
 }
 
-Tensor ungather_last(const Tensor& gradient, const Tensor& x, const Tensor& indices) {
-  const Tensor last = rank(x) - 1;
-  return ungather(gradient, x, indices, last, last);
+Tensor top_k_gradient(S s) {
+  const Tensor last = rank(s.in(0)) - 1;
+  return ungather(s.grad(), s.in(0), s.out(1), last, last);
 }
 
-Tensor top_k_gradient(S s) { return ungather_last(s.grad(), s.in(0), s.out(1)); }
-
+/// libtensorflow can run the op only along the last axis.
 Tensor approximate_top_k_gradient(S s) {
-  const Tensor axes = all_axes(s.in(0));
-  const Tensor axis = from_front(constant(s.attr<std::int64_t>("reduction_dimension")), s.in(0));
-  const Tensor last = rank(s.in(0)) - 1;
-  const Tensor order = where(axes == axis, last, where(axes == last, axis, axes));
-  const auto swapped = [&](const Tensor& x) { return raw::Transpose(x, order); };
-  return swapped(ungather_last(swapped(s.grad()), swapped(s.in(0)), swapped(s.out(1))));
+  if (s.attr<std::int64_t>("reduction_dimension") != -1)
+    throw UnimplementedError("Op ApproxTopK has a gradient only for reduction_dimension = -1");
+  return top_k_gradient(s);
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ Tensor out_over_in(S s) { return ratio(s.out(), s.in(0), 0.5); }
 
 template <std::size_t Alpha>
 Tensor gamma_sample_gradient(S s) {
-  return s.grad() * raw::RandomGammaGrad(s.in(Alpha), s.out());
+  return widened(s.grad()) * raw::RandomGammaGrad(widened(s.in(Alpha)), widened(s.out()));
 }
 
 /// A draw is `mean + stddev * z`, where `z` keeps its quantile between the two standardised bounds. As in
@@ -64,7 +64,7 @@ Rules special_rules() {
       {"Erfinv", {{[](S s) { return s.grad() * (0.5 / inv_sqrtpi) * exp(square(s.out())); }}}},
       {"Ndtri", {{[](S s) { return s.grad() * (sqrt2 / inv_sqrtpi) * exp(0.5 * square(s.out())); }}}},
       {"Lgamma", {{[](S s) { return s.grad() * raw::Digamma(s.in(0)); }}}},
-      {"Digamma", {{[](S s) { return s.grad() * raw::Polygamma(ones_like(s.in(0)), s.in(0)); }}}},
+      {"Digamma", {{[](S s) { return widened(s.grad()) * raw::Polygamma(ones_like(widened(s.in(0))), widened(s.in(0))); }}}},
       {"Polygamma", broadcasting({nullptr, [](S s) { return s.grad() * raw::Polygamma(s.in(0) + 1, s.in(1)); }})},
       {"Zeta", broadcasting({unknown_derivative, [](S s) { return -s.grad() * s.in(0) * raw::Zeta(s.in(0) + 1, s.in(1)); }})},
       {"Igamma", broadcasting({igamma_shape_gradient, igamma_limit_gradient})},

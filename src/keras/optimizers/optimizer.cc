@@ -16,6 +16,13 @@ Variable rate_state(double rate) {
                   {.trainable = false, .name = "learning_rate", .dtype = float32});
 }
 
+/// The shape of the tensor that a gradient stands for, as far as its values tell.
+Shape shape_of(const Gradient& gradient) {
+  if (gradient.slices() == nullptr) return gradient.to_dense().shape();
+  const Shape& rows = gradient.slices()->values.shape();
+  return rows.has_rank() ? rows.with_dim(0, -1) : rows;
+}
+
 }  // namespace
 
 Optimizer::Optimizer(std::string name, double learning_rate, SlotGroups slot_groups)
@@ -59,27 +66,41 @@ void Optimizer::apply(const std::vector<Tensor>& gradients, const std::vector<Va
 
 void Optimizer::apply_at_rate(const std::vector<Tensor>& gradients, const std::vector<Variable>& variables,
                               const Operand& rate) {
+  update_all({gradients.begin(), gradients.end()}, variables, rate);
+}
+
+bool Optimizer::update_rows(const IndexedSlices& /*gradient*/, const Variable& /*variable*/,
+                            const Tensor& /*learning_rate*/) const {
+  return false;
+}
+
+void Optimizer::update_all(const std::vector<Gradient>& gradients, const std::vector<Variable>& variables,
+                           const Operand& rate) {
   if (gradients.size() != variables.size()) {
     throw InvalidArgumentError(name_, ": expected a gradient for each of ", variables.size(), " variables, got ",
                                gradients.size());
   }
   build(variables);
-  std::map<DType, std::vector<Update>> by_dtype;
   for (std::size_t i = 0; i < variables.size(); ++i) {
-    const Variable& variable = variables[i];
-    if (!gradients[i].defined()) continue;
-    if (!gradients[i].shape().is_compatible_with(variable.shape())) {
-      throw InvalidArgumentError(name_, ": expected gradient ", i, " to have the shape of '", variable.name(), "', ",
-                                 variable.shape(), ", got ", gradients[i].shape());
-    }
-    by_dtype[variable.dtype()].push_back(
-        {cast(gradients[i], variable.dtype()), variable, slots_.at(variable.handle().id())});
+    if (!gradients[i].defined() || shape_of(gradients[i]).is_compatible_with(variables[i].shape())) continue;
+    throw InvalidArgumentError(name_, ": expected gradient ", i, " to have the shape of '", variables[i].name(), "', ",
+                               variables[i].shape(), ", got ", shape_of(gradients[i]));
   }
-  if (by_dtype.empty()) {
+  if (std::ranges::none_of(gradients, &Gradient::defined)) {
     throw InvalidArgumentError(name_, ": none of the ", variables.size(),
                                " variables has a gradient. Compute the loss from them while the tape records");
   }
-  for (const auto& [dtype, updates] : by_dtype) update(updates, cast(rate.to_tensor(dtype), dtype));
+  const auto rate_in = [&](DType dtype) { return cast(rate.to_tensor(dtype), dtype); };
+  std::map<DType, std::vector<Update>> by_dtype;
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    const Variable& variable = variables[i];
+    const IndexedSlices* rows = gradients[i].slices();
+    if (!gradients[i].defined() || (rows != nullptr && update_rows(*rows, variable, rate_in(variable.dtype()))))
+      continue;
+    by_dtype[variable.dtype()].push_back(
+        {cast(gradients[i].to_dense(), variable.dtype()), variable, slots_.at(variable.handle().id())});
+  }
+  for (const auto& [dtype, updates] : by_dtype) update(updates, rate_in(dtype));
 }
 
 std::vector<Variable> Optimizer::variables() const {

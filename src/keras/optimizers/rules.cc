@@ -1,5 +1,6 @@
 // The update rules. Each keeps Keras's order of operations, so that it rounds as Python does.
 #include "keras/support/checks.h"
+#include "tfcpp/dispatch/execute.h"
 #include "tfcpp/keras/optimizers.h"
 #include "tfcpp/ops/math.h"
 
@@ -35,6 +36,13 @@ void SGD::update(const std::vector<Update>& updates, const Tensor& learning_rate
     const Tensor velocity = store(slot, slot * options_.momentum - descent);
     variable.assign_add(options_.nesterov ? velocity * options_.momentum - descent : velocity);
   }
+}
+
+bool SGD::update_rows(const IndexedSlices& gradient, const Variable& variable, const Tensor& learning_rate) const {
+  if (options_.momentum > 0 || variable.handle().dtype() != resource) return false;
+  execute("ResourceScatterSub",
+          {variable.handle(), gradient.indices, cast(gradient.values, variable.dtype()) * learning_rate});
+  return true;
 }
 
 RMSprop::RMSprop(const RMSpropOptions& options)
