@@ -1,5 +1,6 @@
 #include "tfcpp/core/shape.h"
 
+#include <algorithm>
 #include <ostream>
 
 #include "tfcpp/core/error.h"
@@ -39,6 +40,54 @@ int Shape::axis_index(std::int64_t axis) const {
 }
 
 std::int64_t Shape::operator[](std::int64_t axis) const { return dims_[axis_index(axis)]; }
+
+Shape Shape::operator[](const Index& range) const {
+  if (range.kind != Index::Kind::range || range.step == 0)
+    throw InvalidArgumentError("Expected a shape's subscript to be an integer, or a slice whose step is not 0");
+  if (!has_rank_) return unknown();
+  const bool forward = range.step > 0;
+  const std::int64_t lowest = forward ? 0 : -1;
+  const std::int64_t highest = lowest + rank();
+  const auto resolve = [&](Index::Bound bound, std::int64_t open) {
+    return bound ? std::clamp(*bound < 0 ? *bound + rank() : *bound, lowest, highest) : open;
+  };
+  const std::int64_t stop = resolve(range.stop, forward ? highest : lowest);
+  const std::int64_t step = std::clamp<std::int64_t>(range.step, -max_rank, max_rank);
+  Dims picked;
+  for (std::int64_t i = resolve(range.start, forward ? lowest : highest); forward ? i < stop : i > stop; i += step)
+    picked.push_back(dims_[i]);
+  return picked;
+}
+
+std::vector<std::int64_t> Shape::as_list() const {
+  if (!has_rank_) throw InvalidArgumentError("A shape of unknown rank has no list of dimensions. Use tf::shape");
+  return {begin(), end()};
+}
+
+Shape Shape::concatenate(const Shape& other) const {
+  if (!has_rank_ || !other.has_rank_) return unknown();
+  Dims joined = dims_;
+  for (const std::int64_t dim : other) joined.push_back(dim);
+  return joined;
+}
+
+Shape Shape::with_rank(int rank) const {
+  if (has_rank_ ? this->rank() != rank : rank < 0 || rank > max_rank)
+    throw InvalidArgumentError("Expected rank ", rank, ", got shape ", *this);
+  return has_rank_ ? *this : Shape(Dims(rank, -1));
+}
+
+Shape Shape::with_rank_at_least(int rank) const {
+  if (has_rank_ && this->rank() < rank)
+    throw InvalidArgumentError("Expected rank ", rank, " or more, got shape ", *this);
+  return *this;
+}
+
+Shape Shape::with_rank_at_most(int rank) const {
+  if (has_rank_ && this->rank() > rank)
+    throw InvalidArgumentError("Expected rank ", rank, " or less, got shape ", *this);
+  return *this;
+}
 
 bool Shape::is_compatible_with(const Shape& other) const {
   return !has_rank_ || !other.has_rank_ ||

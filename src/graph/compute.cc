@@ -1,11 +1,14 @@
 #include "graph/compute.h"
 
+#include <iostream>
+
 #include "core/device_name.h"
 #include "core/schema.h"
 #include "core/thread_state.h"
 #include "engine/eager.h"
 #include "engine/tensor_list.h"
 #include "runtime/runtime.h"
+#include "tfcpp/core/devices.h"
 #include "tfcpp/core/literal.h"
 
 namespace tfcpp::graph {
@@ -43,7 +46,12 @@ Tensors run_in_tensorflow(const OpDef& op, std::span<const Tensor> inputs, const
 Tensors compute(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs, const std::string& device) {
   Tensors outputs;
   const bool native = is_host_device(device) && thread_state().backend == Backend::native;
-  if (!native || !engine::try_run(op, inputs, attrs, outputs)) outputs = run_in_tensorflow(op, inputs, attrs, device);
+  const bool done = native && engine::try_run(op, inputs, attrs, outputs);
+  if (debugging::get_log_device_placement()) {
+    std::cerr << detail::concat("Executing op ", op.name, done ? " in the engine" : " in libtensorflow",
+                                device.empty() ? "" : " on ", device, '\n');
+  }
+  if (!done) outputs = run_in_tensorflow(op, inputs, attrs, device);
   return outputs;
 }
 

@@ -138,6 +138,11 @@ std::vector<Operation> consumers(const Tensor& tensor) {
 }
 
 std::string Tensor::name() const { return graph::output_of(*this).name(); }
+int Tensor::value_index() const { return graph::output_of(*this).index; }
+
+std::string Tensor::device() const {
+  return is_symbolic() ? Operation(*this).device() : "/job:localhost/replica:0/task:0/device:CPU:0";
+}
 
 void Tensor::set_shape(const Shape& known) const {
   const Shape merged = shape().merge_with(known);

@@ -9,10 +9,21 @@
 namespace tfcpp {
 namespace {
 
+Tensor one_or_zero(bool one, DType dtype) {
+  return (dtype == bool_            ? Literal(one)
+          : dtype == string && !one ? Literal("")
+                                    : Literal(one ? 1 : 0))
+      .to_tensor(dtype);
+}
+
 Tensor filled_with(bool one, const Sizes& shape, DType dtype, const std::string& name) {
-  if (dtype == invalid) dtype = float32;
-  const Literal value = dtype == bool_ ? Literal(one) : dtype == string && !one ? Literal("") : Literal(one ? 1 : 0);
-  return raw_ops::Fill(shape.tensor(), value.to_tensor(dtype), {name});
+  return fill(shape, one_or_zero(one, dtype == invalid ? float32 : dtype), {name});
+}
+
+/// Shape rules read sizes only if all are constant. This tells `result` of those that are.
+Tensor with_sizes(Tensor result, const Sizes& sizes) {
+  if (!result.shape().is_fully_defined()) result.set_shape(static_sizes(sizes.tensor()));
+  return result;
 }
 
 }  // namespace
@@ -42,6 +53,20 @@ Tensor constant(const Literal& value, const ConstantOptions& options) {
   return detail::constant_from(value.to_tensor(options.dtype), options);
 }
 
+Tensor convert_to_tensor(const Operand& value, const ConvertOptions& options) {
+  Tensor tensor;
+  try {
+    tensor = value.to_tensor(options.dtype == invalid ? options.dtype_hint : options.dtype);
+  } catch (const InvalidArgumentError&) {
+    tensor = value.to_tensor(options.dtype);  // Without the hint.
+  }
+  if (options.dtype != invalid && tensor.dtype() != options.dtype)
+    throw InvalidArgumentError("convert_to_tensor: expected ", options.dtype, ", got ", tensor.dtype(),
+                               ". Use tf::cast");
+  return tensor.is_symbolic() || !is_plain(tensor.dtype()) ? tensor
+                                                           : detail::constant_from(tensor, {.name = options.name});
+}
+
 Tensor zeros(const Sizes& shape, const DTypeOptions& options) {
   return filled_with(false, shape, options.dtype, options.name);
 }
@@ -59,10 +84,10 @@ Tensor ones_like(const Tensor& input, const DTypeOptions& options) {
 }
 
 Tensor fill(const Sizes& dims, const Operand& value, const NameOptions& options) {
-  return raw_ops::Fill(dims.tensor(), value.to_tensor(), options);
+  return with_sizes(raw_ops::Fill(dims.tensor(), value.to_tensor(), options), dims);
 }
 
-Tensor range(const Operand& limit) { return range(0, limit); }
+Tensor range(const Operand& limit, const RangeOptions& options) { return range(0, limit, options); }
 
 Tensor range(const Operand& start, const Operand& limit, const RangeOptions& options) {
   const auto bounds = {start, limit, options.delta};
@@ -76,28 +101,68 @@ Tensor range(const Operand& start, const Operand& limit, const RangeOptions& opt
   return raw_ops::Range(convert(start), convert(limit), convert(options.delta), {options.name});
 }
 
-Tensor one_hot(const Tensor& indices, std::int64_t depth, const OneHotOptions& options) {
-  return raw_ops::OneHot(indices, Literal(depth).to_tensor(int32), options.on_value.to_tensor(options.dtype),
-                         options.off_value.to_tensor(options.dtype), {.axis = options.axis, .name = options.name});
+Tensor linspace(const Operand& start, const Operand& stop, const Operand& num, const AxisOptions& options) {
+  const DType given = Operand::common_dtype(start, stop);
+  const Tensor count = as_int32(num);
+  const Tensor distance = expand_dims(stop.to_tensor(given) - start.to_tensor(given), options.axis);
+  const Tensor step = distance / cast(maximum(count - 1, 1), given);
+  const auto expanded = [&](const Operand& end) {
+    const Tensor whole = broadcast_to(end.to_tensor(given), sizes_of(squeeze(distance, {.axis = options.axis})));
+    return cast(expand_dims(whole, options.axis), step.dtype());
+  };
+  const Tensor along_axis = where(all_axes(step) == positive_axis(step, options.axis), count, 1);
+  const Tensor position = reshape(range(count), along_axis);
+  // The ends are exact.
+  const Tensor first = expanded(start);
+  const Tensor rest = where(position == count - 1, expanded(stop), first + step * cast(position, step.dtype()));
+  return where(position == 0, first, rest, {options.name});
+}
+
+Tensor one_hot(const Tensor& indices, const Operand& depth, const OneHotOptions& options) {
+  DType dtype = options.dtype;
+  if (dtype == invalid && options.on_value && options.off_value)
+    dtype = Operand::common_dtype(*options.on_value, *options.off_value);
+  if (dtype == invalid) dtype = options.on_value.value_or(options.off_value.value_or(0.0)).to_tensor().dtype();
+  const auto value = [&](const std::optional<Operand>& given, bool on) {
+    return given ? convert_to_tensor(*given, {.dtype = dtype}) : one_or_zero(on, dtype);
+  };
+  return raw_ops::OneHot(indices, as_int32(depth), value(options.on_value, true), value(options.off_value, false),
+                         {.axis = options.axis, .name = options.name});
 }
 
 Tensor shape(const Tensor& input, const ShapeOptions& options) {
   return raw_ops::Shape(input, {options.out_type, options.name});
+}
+std::vector<Tensor> shape_n(const std::vector<Tensor>& input, const ShapeOptions& options) {
+  return raw_ops::ShapeN(input, {options.out_type, options.name});
 }
 Tensor size(const Tensor& input, const ShapeOptions& options) {
   return raw_ops::Size(input, {options.out_type, options.name});
 }
 Tensor rank(const Tensor& input, const NameOptions& options) { return raw_ops::Rank(input, options); }
 Tensor identity(const Tensor& input, const NameOptions& options) { return raw_ops::Identity(input, options); }
+std::vector<Tensor> identity_n(const std::vector<Tensor>& input, const NameOptions& options) {
+  return raw_ops::IdentityN(input, options);
+}
+Tensor broadcast_dynamic_shape(const Sizes& shape_x, const Sizes& shape_y, const NameOptions& options) {
+  return raw_ops::BroadcastArgs(shape_x.tensor(), shape_y.tensor(), options);
+}
+
+Tensor ensure_shape(const Tensor& x, const Shape& shape, const NameOptions& options) {
+  if (!x.shape().is_compatible_with(shape))
+    throw InvalidArgumentError("ensure_shape: expected shape ", shape, ", got ", x.shape());
+  return x.shape().is_fully_defined() ? identity(x, options) : raw_ops::EnsureShape(x, shape, options);
+}
+
 Tensor stop_gradient(const Tensor& input, const NameOptions& options) { return raw_ops::StopGradient(input, options); }
 Tensor reshape(const Tensor& tensor, const Sizes& shape, const NameOptions& options) {
-  return raw_ops::Reshape(tensor, shape.tensor(), options);
+  return with_sizes(raw_ops::Reshape(tensor, shape.tensor(), options), shape);
 }
 Tensor expand_dims(const Tensor& input, int axis, const NameOptions& options) {
   return raw_ops::ExpandDims(input, index_scalar(axis), options);
 }
 Tensor broadcast_to(const Tensor& input, const Sizes& shape, const NameOptions& options) {
-  return raw_ops::BroadcastTo(input, shape.tensor(), options);
+  return with_sizes(raw_ops::BroadcastTo(input, shape.tensor(), options), shape);
 }
 Tensor tile(const Tensor& input, const Sizes& multiples, const NameOptions& options) {
   return raw_ops::Tile(input, multiples.tensor(), options);
@@ -111,6 +176,8 @@ Tensor where(const Tensor& condition, const Operand& x, const Operand& y, const 
   const DType dtype = Operand::common_dtype(x, y);
   return raw_ops::SelectV2(condition, x.to_tensor(dtype), y.to_tensor(dtype), options);
 }
+
+Tensor where(const Tensor& condition) { return raw_ops::Where(condition); }
 
 Tensor squeeze(const Tensor& input, const SqueezeOptions& options) {
   return raw_ops::Squeeze(input, {options.axis.list(), options.name});
@@ -126,15 +193,20 @@ Tensor stack(const std::vector<Tensor>& values, const AxisOptions& options) {
   return raw_ops::Pack(values, {options.axis, options.name});
 }
 
-std::vector<Tensor> unstack(const Tensor& value, const AxisOptions& options) {
-  const std::int64_t count = value.shape()[options.axis];
+std::vector<Tensor> unstack(const Tensor& value, const UnstackOptions& options) {
+  const std::int64_t count = options.num ? *options.num : value.shape()[options.axis];
   if (count < 0)
-    throw InvalidArgumentError("unstack: the size of axis ", options.axis, " is unknown in shape ", value.shape());
+    throw InvalidArgumentError("unstack: the size of axis ", options.axis, " is unknown in shape ", value.shape(),
+                               ". Give num");
+  if (value.shape().has_rank() && value.shape()[options.axis] >= 0 && value.shape()[options.axis] != count)
+    throw InvalidArgumentError("unstack: expected axis ", options.axis, " of ", value.shape(), " to have size ", count);
+  if (count == 0) return {};
   return raw_ops::Unpack(value, count, {options.axis, options.name});
 }
 
-Tensor gather(const Tensor& params, const Operand& indices, const AxisOptions& options) {
-  return raw_ops::GatherV2(params, indices.to_tensor(), index_scalar(options.axis), {.name = options.name});
+Tensor gather(const Tensor& params, const Operand& indices, const GatherOptions& options) {
+  return raw_ops::GatherV2(params, indices.to_tensor(), index_scalar(options.axis.value_or(options.batch_dims)),
+                           {.batch_dims = options.batch_dims, .name = options.name});
 }
 
 }  // namespace tfcpp

@@ -1,6 +1,7 @@
 #include "tfcpp/ops/graph_ops.h"
 
 #include "tfcpp/dispatch/execute.h"
+#include "tfcpp/dispatch/nest.h"
 #include "tfcpp/raw_ops.h"
 
 namespace tfcpp {
@@ -23,6 +24,15 @@ Operation no_op(const NameOptions& options) { return executing_eagerly() ? Opera
 Operation group(const GraphElements& inputs, const NameOptions& options) {
   const Scope after = control_dependencies(inputs);
   return no_op({options.name.empty() ? "group_deps" : options.name});
+}
+
+std::vector<Tensor> tuple(const std::vector<Tensor>& tensors, const TupleOptions& options) {
+  GraphElements awaited = options.control_inputs;
+  for (const Tensor& tensor : tensors) {
+    if (tensor.defined() && tensor.is_symbolic()) awaited.emplace_back(tensor);
+  }
+  const Scope after = control_dependencies({group(awaited)});
+  return nest::map_structure([&](const Tensor& tensor) { return raw_ops::Identity(tensor, {options.name}); }, tensors);
 }
 
 }  // namespace tfcpp

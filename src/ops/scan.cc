@@ -2,7 +2,7 @@
 #include "dispatch/trace.h"
 #include "ops/arguments.h"
 #include "tfcpp/dispatch/execute.h"
-#include "tfcpp/ops/control_flow.h"
+#include "tfcpp/ops/branches_and_folds.h"
 #include "tfcpp/ops/math.h"
 
 namespace tfcpp {
@@ -25,11 +25,15 @@ std::int64_t static_rows(const Flat& elems) {
   return rows;
 }
 
+Tensor count_rows(const Flat& elems) {
+  const std::int64_t known = static_rows(elems);
+  return known >= 0 ? Literal(known).to_tensor(int32) : shape(elems[0])[0];
+}
+
 }  // namespace
 
 Flat detail::scan_rows(const FlatFunction& step, const Flat& elems, const Flat& carried, const ScanOptions& options) {
-  const std::int64_t known_rows = static_rows(elems);
-  const Tensor rows = known_rows >= 0 ? Literal(known_rows).to_tensor(int32) : shape(elems[0])[0];
+  const Tensor rows = count_rows(elems);
   std::vector<TensorArray> sources;
   std::vector<Parameter> parameters = parameters_like(carried);
   for (const Tensor& tensor : elems) {
@@ -41,7 +45,7 @@ Flat detail::scan_rows(const FlatFunction& step, const Flat& elems, const Flat& 
   // the first row, if there is one.
   std::vector<TensorArray> results;
   FlatFunction call = step;
-  if (!executing_eagerly() || known_rows == 0) {
+  if (!executing_eagerly() || rows.item<std::int32_t>() == 0) {
     const ConcreteFunction traced = trace(step, parameters, {.name = "step", .captures_floats = true});
     for (const auto& [element_shape, dtype] : traced.output_specs())
       results.emplace_back(dtype, TensorArrayOptions{.size = rows, .element_shape = element_shape});
@@ -66,6 +70,19 @@ Flat detail::scan_rows(const FlatFunction& step, const Flat& elems, const Flat& 
   Flat stacked;
   for (const TensorArray& array : std::get<2>(finished)) stacked.push_back(array.stack());
   return stacked;
+}
+
+Flat detail::fold_rows(const FlatFunction& step, const Flat& elems, const Flat& carried, const ScanOptions& options) {
+  const Tensor rows = count_rows(elems);
+  std::vector<TensorArray> sources;
+  for (const Tensor& tensor : elems) sources.push_back(TensorArray(tensor.dtype()).unstack(tensor));
+  const auto body = [&](const Tensor& done, Flat arguments) {
+    for (const TensorArray& source : sources)
+      arguments.push_back(source.read(options.reverse ? rows - 1 - done : done));
+    return std::tuple(done + 1, step(arguments));
+  };
+  const auto unfinished = [&](const Tensor& done, const Flat&) { return done < rows; };
+  return std::get<1>(tfcpp::while_loop(unfinished, body, std::tuple(index_scalar(0), carried), {.name = options.name}));
 }
 
 Tensor scan(const std::function<Tensor(const Tensor&, const Tensor&)>& fn, const Tensor& elems,

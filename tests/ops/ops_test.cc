@@ -120,7 +120,7 @@ TEST_P(Ops, ArraysAreMadeAndRearranged) {
       [] {
         return Tensors{
             tf::zeros({2}), tf::ones({1}, {.dtype = tf::bool_}), tf::fill({2}, 7),
-            tf::range(3),   tf::range(1, 2, {.delta = 0.5}),     tf::one_hot(constant({1}), 3, {.off_value = -1})};
+            tf::range(3),   tf::range(1, 2, {.delta = 0.5}),     tf::one_hot(constant({1}), 3, {.off_value = -1.0})};
       },
       {{0, 0}, {true}, {7, 7}, {0, 1, 2}, {1, 1.5}, {{-1, 1, -1}}});
   expect(

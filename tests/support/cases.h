@@ -49,15 +49,9 @@ struct Results {
       for (const auto& item : value) add(item);
     } else if constexpr (tf::nest::TupleLike<T>) {
       std::apply([this](const auto&... items) { this->add_each(items...); }, value);
-    } else if constexpr (sizeof(T) == 2 * sizeof(Tensor)) {  // A struct of tensors, as Python's named tuples are.
-      const auto& [a, b] = value;
-      add_each(a, b);
-    } else if constexpr (sizeof(T) == 3 * sizeof(Tensor)) {
-      const auto& [a, b, c] = value;
-      add_each(a, b, c);
     } else {
-      const auto& [a, b, c, d] = value;
-      add_each(a, b, c, d);
+      static_assert(tf::nest::TensorStruct<T>, "Give the parts of this result as a tuple");
+      add(tf::nest::fields_of(value));
     }
   }
 };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tfcpp/core/dtype.h"
+#include "tfcpp/core/index.h"
 #include "tfcpp/core/small_vector.h"
 
 namespace tfcpp {
@@ -28,7 +29,11 @@ class Shape {
   int rank() const { return has_rank_ ? static_cast<int>(dims_.size()) : -1; }
   /// One dimension. A negative `axis` counts from the end.
   std::int64_t operator[](std::int64_t axis) const;
+  /// Some of the dimensions: `shape[tf::slice(1, tf::none)]`.
+  Shape operator[](const Index& range) const;
   const Dims& dims() const { return dims_; }
+  /// The dimensions. The rank must be known.
+  std::vector<std::int64_t> as_list() const;
   const std::int64_t* begin() const { return dims_.begin(); }
   const std::int64_t* end() const { return dims_.end(); }
 
@@ -41,6 +46,13 @@ class Shape {
   Shape merge_with(const Shape& other) const;
   /// This shape with one dimension replaced.
   Shape with_dim(std::int64_t axis, std::int64_t size) const;
+  /// This shape's dimensions, and then those of `other`.
+  Shape concatenate(const Shape& other) const;
+  // Each gives this shape, if it can have such a rank, and otherwise throws.
+  Shape with_rank(int rank) const;
+  Shape with_rank_at_least(int rank) const;
+  Shape with_rank_at_most(int rank) const;
+  void assert_has_rank(int rank) const { with_rank(rank); }
   /// `axis` counted from the front, after a range check.
   int axis_index(std::int64_t axis) const;
 

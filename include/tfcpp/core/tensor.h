@@ -19,6 +19,7 @@
 namespace tfcpp {
 
 class Feeds;
+struct TensorIndex;
 namespace graph {
 struct Node;
 }
@@ -118,9 +119,24 @@ class Tensor {
     return subscript({Index(indices)...});
   }
   Tensor subscript(const std::vector<Index>& indices) const;
+  /// The same, where a position or a bound is a scalar tensor. A bool tensor alone is a mask.
+  template <std::convertible_to<TensorIndex> T>
+    requires(!std::convertible_to<T, Index>)
+  Tensor operator[](const T& index) const {
+    return subscript_by_tensors({index});
+  }
+  template <std::convertible_to<TensorIndex>... Indices>
+    requires(!(std::convertible_to<Indices, Index> && ...))
+  Tensor operator()(const Indices&... indices) const {
+    return subscript_by_tensors({indices...});
+  }
 
   /// A symbolic tensor's name in its graph: "operation:index".
   std::string name() const;
+  /// Which of its operation's outputs a symbolic tensor is.
+  int value_index() const;
+  /// The device of a symbolic tensor's operation, which may be unset. An eager tensor's elements are on the CPU.
+  std::string device() const;
   /// Adds to what is known of a symbolic tensor's shape. Of an eager tensor it only checks that.
   void set_shape(const Shape& known) const;
   /// An eager tensor as it is, or a symbolic one's value in the default session.
@@ -144,8 +160,22 @@ class Tensor {
   const void* elements(DType expected) const;
   std::size_t offset_of(std::initializer_list<std::int64_t> position) const;
   void* unshare();
+  Tensor subscript_by_tensors(std::initializer_list<TensorIndex> indices) const;
 
   std::shared_ptr<detail::TensorData> data_;
+};
+
+/// A subscript in which tensors may stand for the position or the bounds. `tf::slice` makes the second kind.
+struct TensorIndex {
+  TensorIndex(const Index& fixed, Tensor from = {}, Tensor to = {})
+      : index(fixed), start(std::move(from)), stop(std::move(to)) {}
+  TensorIndex(Tensor position) : index(0), start(std::move(position)) {}
+  template <std::integral T>
+  TensorIndex(T position) : index(position) {}
+
+  Index index;
+  Tensor start;
+  Tensor stop;
 };
 
 /// The values as NumPy prints them.

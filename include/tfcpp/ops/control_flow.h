@@ -51,6 +51,19 @@ decltype(auto) call_unpacked(F& f, const T& arguments) {
     return f(arguments);
 }
 
+/// Runs `fn(accumulator, row)` on structures, in a `loop` over flat lists.
+template <class Fn, class Elems, class Accumulator>
+Accumulator accumulate_rows(decltype(&scan_rows) loop, Fn& fn, const Elems& elems, const Accumulator& initializer,
+                            const ScanOptions& options) {
+  const Flat carried = nest::flatten(initializer);
+  const auto step = [&](const Flat& tensors) {
+    const auto row = tensors.begin() + std::ssize(carried);
+    return nest::flatten<Accumulator>(fn(nest::pack_sequence_as(initializer, {tensors.begin(), row}),
+                                         nest::pack_sequence_as(elems, {row, tensors.end()})));
+  };
+  return nest::pack_sequence_as(initializer, loop(step, nest::flatten(elems), carried, options));
+}
+
 }  // namespace detail
 
 /// The result of `true_fn()` or of `false_fn()`, which must have one structure and the same dtypes.
@@ -101,13 +114,7 @@ auto map_fn(Fn fn, const Elems& elems, const NameOptions& options = {}) {
 template <class Fn, class Elems, class Accumulator>
   requires(!std::same_as<Accumulator, ScanOptions>)
 Accumulator scan(Fn fn, const Elems& elems, const Accumulator& initializer, const ScanOptions& options = {}) {
-  const detail::Flat carried = nest::flatten(initializer);
-  const auto step = [&](const detail::Flat& tensors) {
-    const auto row = tensors.begin() + std::ssize(carried);
-    return nest::flatten<Accumulator>(fn(nest::pack_sequence_as(initializer, {tensors.begin(), row}),
-                                         nest::pack_sequence_as(elems, {row, tensors.end()})));
-  };
-  return nest::pack_sequence_as(initializer, detail::scan_rows(step, nest::flatten(elems), carried, options));
+  return detail::accumulate_rows(detail::scan_rows, fn, elems, initializer, options);
 }
 
 /// The same, where the first row is the first accumulator.

@@ -14,4 +14,11 @@ Operation no_op(const NameOptions& options = {});
 /// An operation that finishes when all of `inputs` have.
 Operation group(const GraphElements& inputs, const NameOptions& options = {});
 
+struct TupleOptions {
+  GraphElements control_inputs{};
+  std::string name{};
+};
+/// The same values, none of which is ready before all are. Undefined tensors stay so.
+std::vector<Tensor> tuple(const std::vector<Tensor>& tensors, const TupleOptions& options = {});
+
 }  // namespace tfcpp
