@@ -20,7 +20,7 @@ Tensor detail::first_true(const Flat& predicates, bool exclusive, bool has_defau
   if (!has_default)
     checks.emplace_back(Assert(reduce_any(flags), {}, {"case_: no predicate holds, and there is no default"}));
   const Scope checked = control_dependencies(checks);
-  return argmax(concat({marks, ones({1}, {int32})}, 0), {.output_type = int32});
+  return argmax(tfcpp::concat({marks, ones({1}, {int32})}, 0), {.output_type = int32});
 }
 
 }  // namespace tfcpp

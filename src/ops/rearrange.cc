@@ -91,7 +91,7 @@ Tensor batch_to_space(const Tensor& input, const Operand& block_shape, const Ope
 PaddingsAndCrops required_space_to_batch_paddings(const Sizes& input_shape, const Sizes& block_shape,
                                                   const SpaceToBatchPaddingsOptions& options) {
   const Tensor sizes = as_int32(input_shape.tensor());
-  const Tensor base = options.base_paddings ? as_int32(*options.base_paddings) : zeros({size(sizes), 2}, {int32});
+  const Tensor base = broadcast_to(as_int32(options.base_paddings), {size(sizes), 2});
   const Tensor missing = -(sizes + reduce_sum(base, {.axis = 1})) % as_int32(block_shape.tensor());
   const Tensor crops = stack({zeros_like(missing), missing}, {.axis = 1});
   return {add(base, crops, {options.name}), crops};

@@ -78,7 +78,7 @@ Tensor batch_to_space(const Tensor& input, const Operand& block_shape, const Ope
                       const NameOptions& options = {});
 
 struct SpaceToBatchPaddingsOptions {
-  std::optional<Operand> base_paddings{};
+  Operand base_paddings = 0;
   std::string name{};
 };
 struct PaddingsAndCrops {

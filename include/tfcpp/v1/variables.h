@@ -29,6 +29,16 @@ Tensor assign(const Variable& ref, const Operand& value, const NameOptions& opti
 Tensor assign_add(const Variable& ref, const Operand& value, const NameOptions& options = {});
 Tensor assign_sub(const Variable& ref, const Operand& value, const NameOptions& options = {});
 
+Tensor is_variable_initialized(const Variable& variable);
+
+// Each changes the rows at `indices` atomically, and gives the variable's value after that.
+Tensor scatter_update(const Variable& ref, const Operand& indices, const Operand& updates,
+                      const NameOptions& options = {});
+Tensor scatter_add(const Variable& ref, const Operand& indices, const Operand& updates,
+                   const NameOptions& options = {});
+Tensor scatter_sub(const Variable& ref, const Operand& indices, const Operand& updates,
+                   const NameOptions& options = {});
+
 /// Each of these is both `tf::v1::train::name` and `tf::v1::name`.
 inline namespace train {
 

@@ -1,7 +1,6 @@
-#include "tfcpp/v1/ops.h"
-
+// The ops on variables that depend on whether one is a resource or a TensorFlow 1 reference.
 #include "tfcpp/ops/array.h"
-#include "tfcpp/ops/math.h"
+#include "tfcpp/v1/variables.h"
 #include "v1/support.h"
 
 namespace tfcpp::v1 {
@@ -20,10 +19,6 @@ Tensor scatter(const std::string& kind, const Variable& ref, const Operand& indi
 }
 
 }  // namespace
-
-Tensor div(const Operand& x, const Operand& y, const NameOptions& options) {
-  return is_integer(Operand::common_dtype(x, y)) ? floordiv(x, y, options) : divide(x, y, options);
-}
 
 Tensor is_variable_initialized(const Variable& variable) {
   if (!variable.handle().is_symbolic()) return constant(true);
