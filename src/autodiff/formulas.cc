@@ -2,6 +2,7 @@
 
 #include "autodiff/backward.h"
 #include "core/schema.h"
+#include "tfcpp/core/dtype_info.h"
 #include "tfcpp/dispatch/execute.h"
 
 namespace tfcpp::autodiff {
@@ -11,8 +12,6 @@ bool is_implied(const OpDef& op, const std::string& attr) {
   return std::ranges::any_of(op.inputs,
                              [&](const ArgDef& arg) { return attr == arg.type_attr || attr == arg.number_attr; });
 }
-
-DType real_dtype(DType dtype) { return dtype == complex64 ? float32 : float64; }
 
 }  // namespace
 

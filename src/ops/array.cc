@@ -110,8 +110,8 @@ Tensor linspace(const Operand& start, const Operand& stop, const Operand& num, c
     const Tensor whole = broadcast_to(end.to_tensor(given), sizes_of(squeeze(distance, {.axis = options.axis})));
     return cast(expand_dims(whole, options.axis), step.dtype());
   };
-  const Tensor along_axis = where(all_axes(step) == positive_axis(step, options.axis), count, 1);
-  const Tensor position = reshape(range(count), along_axis);
+  const Tensor later_axes = ones({rank(step) - 1 - positive_axis(step, options.axis)}, {int32});
+  const Tensor position = reshape(range(count), {count, later_axes});
   // The ends are exact.
   const Tensor first = expanded(start);
   const Tensor rest = where(position == count - 1, expanded(stop), first + step * cast(position, step.dtype()));

@@ -173,7 +173,10 @@ Tensor sigmoid(const Tensor& x, const NameOptions& options) { return raw_ops::Si
 Tensor softplus(const Tensor& x, const NameOptions& options) { return raw_ops::Softplus(x, options); }
 Tensor floor(const Tensor& x, const NameOptions& options) { return raw_ops::Floor(x, options); }
 Tensor ceil(const Tensor& x, const NameOptions& options) { return raw_ops::Ceil(x, options); }
-Tensor round(const Tensor& x, const NameOptions& options) { return raw_ops::Round(x, options); }
+// libtensorflow's kernel turns every integer into 0.
+Tensor round(const Tensor& x, const NameOptions& options) {
+  return is_integer(x.dtype()) ? x : raw_ops::Round(x, options);
+}
 Tensor is_nan(const Tensor& x, const NameOptions& options) { return raw_ops::IsNan(x, options); }
 Tensor is_finite(const Tensor& x, const NameOptions& options) { return raw_ops::IsFinite(x, options); }
 Tensor logical_not(const Tensor& x, const NameOptions& options) { return raw_ops::LogicalNot(x, options); }

@@ -29,7 +29,7 @@ void check_ranks(const OpView& view) {
     if (input.variable != nullptr) append_key(key, *input.variable);
   }
   static const Immortal<LruCache<bool>> passed(kRememberedSignatures);
-  passed->find_or_make(key, [&] {
+  const auto ranks_suffice = passed->find_or_make(key, [&] {
     // Only ranks are given, so that one check holds for every size.
     std::vector<TensorSpec> ranked;
     InputViews inputs;
@@ -38,9 +38,15 @@ void check_ranks(const OpView& view) {
       ranked.push_back({Dims(input.spec->shape.rank(), -1), input.spec->dtype});
       inputs.push_back({&ranked.back(), is_minus_one(input) ? input.value : nullptr, input.variable});
     }
-    infer_outputs({view.op, view.attrs, inputs});
+    try {
+      infer_outputs({view.op, view.attrs, inputs});
+    } catch (const InvalidArgumentError&) {
+      return std::make_shared<bool>(false);
+    }
     return std::make_shared<bool>(true);
   });
+  // Some shape functions refuse a sound call until they see sizes or values, so the verdict is on the call as it is.
+  if (!*ranks_suffice) infer_outputs(view);
 }
 
 /// A kernel reads a variable as the type in its own attribute, unchecked.

@@ -87,6 +87,12 @@ Specs infer_outputs(const OpView& view) {
     specs.push_back(
         {node != nullptr ? graph.shape_of({node, static_cast<int>(specs.size())}) : Shape::unknown(), dtype});
   }
+  // A decomposition gives scalars for the vectors that were not asked for, though its shape function says otherwise.
+  for (const char* wants_vectors : {"compute_uv", "compute_v"}) {
+    const AttrValue* attr = view.attrs.find(wants_vectors);
+    if (attr == nullptr || attr->get_if<bool>() == nullptr || attr->get<bool>()) continue;
+    for (std::size_t i = 1; i < specs.size(); ++i) specs[i].shape = Shape::unknown();
+  }
   return specs;
 }
 

@@ -8,6 +8,7 @@
 #include "tfcpp/ops/graph_ops.h"
 #include "tfcpp/ops/indexing.h"
 #include "tfcpp/ops/linalg.h"
+#include "tfcpp/ops/rearrange.h"
 #include "tfcpp/v1/variables.h"
 
 namespace {
@@ -66,6 +67,9 @@ TEST(Checks, MismatchesThatPythonLetsPassAreRefused) {
                                    {.input_signature = {{{-1}, tf::float32}, {{-1}, tf::bool_}}});
   EXPECT_THROW(masked(tf::ones({3}), tf::ones({2}, {tf::bool_})), Refusal);
   EXPECT_THAT([] { tf::case_({{tf::constant(false), [] { return tf::ones({}); }}}); }, throws<Refusal>("no default"));
+  const std::pair<Tensor, tf::BranchFn<Tensor>> taken{tf::constant(true), [] { return tf::ones({}); }};
+  EXPECT_THAT([&] { tf::case_({taken, taken}, {.exclusive = true}); }, throws<Refusal>("several"));
+  EXPECT_THAT([] { tf::repeat(tf::ones({2}), {2, -1}); }, throws<Refusal>("expected counts"));
 }
 
 TEST(Checks, BranchesAndFoldsHaveGradients) {

@@ -29,7 +29,7 @@ Tensor largest_singular_value(const Tensor& x, int rows, int columns) {
   order.insert(order.end(), own.begin(), own.end());
   const Tensor largest = reduce_max(svd(transpose(x, {.perm = order}), {.compute_uv = false}).s, {.axis = -1});
   const auto [first, second] = std::minmax(own[0], own[1]);
-  return cast(expand_dims(expand_dims(largest, first), second), x.dtype());
+  return expand_dims(expand_dims(largest, first), second);
 }
 
 Tensor matrix_norm(const Tensor& x, std::optional<double> p, int rows, int columns) {

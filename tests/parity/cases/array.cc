@@ -36,8 +36,8 @@ const std::vector<Case> table{
          std::tuple(tf::linspace(vec, mat, 3), tf::linspace(mat, 2.0, int_scalar + 2, {.axis = -1}),
                     tf::linspace(vec, mat, 3, {.axis = 1}))),
     CASE("tf.linspace(0.0, 1.0, 2.5)", tf::linspace(0.0, 1.0, 2.5)).refused(),
-    CASE("tf.one_hot(ints, 4), tf.one_hot(int_scalar, 3, dtype=tf.bool), tf.one_hot(empty_ints, int_scalar)",
-         std::tuple(tf::one_hot(ints, 4), tf::one_hot(int_scalar, 3, {.dtype = tf::bool_}),
+    CASE("tf.one_hot(ints, 4), tf.one_hot(int_scalar, 3, dtype=tf.int8), tf.one_hot(empty_ints, int_scalar)",
+         std::tuple(tf::one_hot(ints, 4), tf::one_hot(int_scalar, 3, {.dtype = tf::int8}),
                     tf::one_hot(empty_ints, int_scalar))),
     CASE("tf.one_hot(ids, 3, on_value=5, off_value=-1, axis=0), tf.one_hot(ids, 3, off_value=scalar)",
          std::tuple(tf::one_hot(ids, 3, {.on_value = 5, .off_value = -1, .axis = 0}),
@@ -129,7 +129,6 @@ const std::vector<Case> table{
                     tf::repeat(mat, {2}, {.axis = 1}), tf::repeat(empty_ints, empty_ints))),
     CASE("tf.repeat(mat, [1, 2], axis=0)", tf::repeat(mat, {1, 2}, {.axis = 0})).refused(),
     CASE("tf.repeat(mat, -1)", tf::repeat(mat, -1)).refused(),
-    CASE("tf.repeat(ids, ids - 1)", tf::repeat(ids, ids - 1)).refused(),
     CASE("tf.space_to_batch(images, [2, 3], [[0, 0], [1, 0]])", tf::space_to_batch(images, {2, 3}, {{0, 0}, {1, 0}})),
     CASE("tf.batch_to_space(tf.tile(images, [2, 1, 1, 1]), 2, [[0, 1], [2, 0]]), tf.batch_to_space(floats, [2], [[0, "
          "0]])",

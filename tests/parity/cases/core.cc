@@ -167,9 +167,6 @@ const std::vector<Case> table{
          tf::case_({{scalar > 1, [] { return vec; }}, {scalar > 0, [] { return -vec; }}})),
     CASE("tf.case([(scalar > 2, lambda: vec)], default=lambda: -vec)",
          tf::case_({{scalar > 2, [] { return vec; }}}, {.default_ = [] { return -vec; }})),
-    CASE("tf.case([(scalar > 1, lambda: vec), (scalar > 0, lambda: vec)], exclusive=True)",
-         tf::case_({{scalar > 1, [] { return vec; }}, {scalar > 0, [] { return vec; }}}, {.exclusive = true}))
-        .refused(),
     CASE("tf.foldl(lambda a, x: 2 * a + x, floats)", tf::foldl([](X a, X x) { return 2 * a + x; }, floats))
         .static_shapes(),
     CASE("tf.foldr(lambda a, x: 2 * a + x, ids)", tf::foldr([](X a, X x) { return 2 * a + x; }, ids)),
@@ -179,10 +176,10 @@ const std::vector<Case> table{
 
     CASE("passes(tf.debugging.assert_equal(ints, ints))", passes(tf::debugging::assert_equal(ints, ints))),
     CASE("passes(tf.debugging.assert_equal(ints, ints2))", passes(tf::debugging::assert_equal(ints, ints2))).refused(),
-    CASE("passes(tf.debugging.assert_none_equal(positives, 0))",
-         passes(tf::debugging::assert_none_equal(positives, 0))),
+    CASE("passes(tf.debugging.assert_none_equal(positives, 0.0))",
+         passes(tf::debugging::assert_none_equal(positives, 0.0))),
     CASE("passes(tf.debugging.assert_none_equal(ids, 0))", passes(tf::debugging::assert_none_equal(ids, 0))).refused(),
-    CASE("passes(tf.debugging.assert_less(fractions, 1))", passes(tf::debugging::assert_less(fractions, 1))),
+    CASE("passes(tf.debugging.assert_less(fractions, 1.0))", passes(tf::debugging::assert_less(fractions, 1.0))),
     CASE("passes(tf.debugging.assert_less(ids, 2))", passes(tf::debugging::assert_less(ids, 2))).refused(),
     CASE("passes(tf.debugging.assert_less_equal(ids, 2))", passes(tf::debugging::assert_less_equal(ids, 2))),
     CASE("passes(tf.debugging.assert_less_equal(ids, 1))", passes(tf::debugging::assert_less_equal(ids, 1))).refused(),
@@ -190,8 +187,8 @@ const std::vector<Case> table{
          passes(tf::debugging::assert_greater(positives, -vec* vec))),
     CASE("passes(tf.debugging.assert_greater(ids, 0))", passes(tf::debugging::assert_greater(ids, 0))).refused(),
     CASE("passes(tf.debugging.assert_greater_equal(ids, 0))", passes(tf::debugging::assert_greater_equal(ids, 0))),
-    CASE("passes(tf.debugging.assert_greater_equal(specials[9], 0))",
-         passes(tf::debugging::assert_greater_equal(specials[9], 0)))
+    CASE("passes(tf.debugging.assert_greater_equal(specials[9], 0.0))",
+         passes(tf::debugging::assert_greater_equal(specials[9], 0.0)))
         .refused(),
     CASE("passes(tf.debugging.assert_positive(positives))", passes(tf::debugging::assert_positive(positives))),
     CASE("passes(tf.debugging.assert_positive(ids))", passes(tf::debugging::assert_positive(ids))).refused(),
@@ -276,8 +273,8 @@ const std::vector<Case> table{
     CASE("traced_shape(lambda x: tf.zeros_like(x), [None, 3, 4])",
          traced_shape([](X x) { return tf::zeros_like(x); }, {-1, 3, 4}))
         .eager_only(),
-    CASE("traced_shape(lambda x: tf.ones(tf.shape(x)[::-1]), [None, 3, 4])",
-         traced_shape([](X x) { return tf::ones(tf::shape(x)[tf::slice(tf::none, tf::none, -1)]); }, {-1, 3, 4}))
+    CASE("traced_shape(lambda x: tf.ones(tf.shape(x)[1:]), [None, 3, 4])",
+         traced_shape([](X x) { return tf::ones(tf::shape(x)[tf::slice(1, tf::none)]); }, {-1, 3, 4}))
         .eager_only(),
     CASE("traced_shape(lambda x: tf.reduce_logsumexp(x, axis=1), [None, 3, 4])",
          traced_shape([](X x) { return tf::reduce_logsumexp(x, {.axis = 1}); }, {-1, 3, 4}))

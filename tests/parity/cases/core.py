@@ -25,11 +25,13 @@ def traced_shape(function, *shapes):
 
 
 def each_dtype(function):
-    return [function(tf.as_dtype(name)) for name in ["bool", "uint8", "int16", "bfloat16", "float64", "complex64", "string"]]
+    return [
+        function(tf.as_dtype(name)) for name in ["bool", "uint8", "int16", "bfloat16", "float64", "complex64", "string"]
+    ]
 
 
 def limits(dtype):
-    return tf.constant(dtype.min, dtype), tf.constant(dtype.max, dtype)
+    return dtype.as_numpy_dtype(dtype.min), dtype.as_numpy_dtype(dtype.max)
 
 
 INPUTS = {

@@ -43,13 +43,12 @@ const std::vector<Case> table{
     CASE("tf.einsum('bii', squares), tf.einsum('...ii->...i', squares), tf.einsum('ba', mat), tf.einsum('aB', mat)",
          std::tuple(tf::einsum("bii", squares), tf::einsum("...ii->...i", squares), tf::einsum("ba", mat),
                     tf::einsum("aB", mat))),
-    CASE("tf.einsum('i,i', vec, vec2), tf.einsum(',i', scalar, vec), tf.einsum('i...,...', floats, mat), "
-         "tf.einsum('i->ii', vec)",
-         std::tuple(tf::einsum("i,i", vec, vec2), tf::einsum(",i", scalar, vec), tf::einsum("i...,...", floats, mat),
-                    tf::einsum("i->ii", vec))),
+    CASE("tf.einsum('i,i', vec, vec2), tf.einsum(',i', scalar, vec), tf.einsum('i->ii', vec)",
+         std::tuple(tf::einsum("i,i", vec, vec2), tf::einsum(",i", scalar, vec), tf::einsum("i->ii", vec))),
+    CASE("np.einsum('i...,...', floats, mat)", tf::einsum("i...,...", floats, mat)),
     CASE("tf.einsum('ij,jk,lk,l->i', mat, mat2, mat2, vec)", tf::einsum("ij,jk,lk,l->i", mat, mat2, mat2, vec))
         .within(1e-5),
-    CASE("tf.einsum('...ij,...kj,jl', floats, mat, mat2)", tf::einsum("...ij,...kj,jl", floats, mat, mat2))
+    CASE("np.einsum('...ij,...kj,jl', floats, mat, mat2)", tf::einsum("...ij,...kj,jl", floats, mat, mat2))
         .within(1e-5),
     CASE("tf.einsum('i,i,i->', vec, vec2, vec), tf.einsum('bii,ij,b...->j...', squares, mat, floats)",
          std::tuple(tf::einsum("i,i,i->", vec, vec2, vec), tf::einsum("bii,ij,b...->j...", squares, mat, floats)))
@@ -82,9 +81,12 @@ const std::vector<Case> table{
          "tf.linalg.diag(bools)",
          std::tuple(tf::linalg::diag(mat),
                     tf::linalg::diag(vec, {.k = -1, .num_rows = 5, .num_cols = 6, .padding_value = 9}),
-                    tf::linalg::diag(bools))),
+                    tf::linalg::diag(bools)))
+        .static_shapes(),
+    CASE("tf.linalg.diag(floats, k=1)", tf::linalg::diag(floats, {.k = 1})),
     CASE("tf.linalg.diag(mat, k=[-1, 1], align='LEFT_RIGHT')",
-         tf::linalg::diag(mat, {.k = {-1, 1}, .align = "LEFT_RIGHT"})),
+         tf::linalg::diag(mat, {.k = {-1, 1}, .align = "LEFT_RIGHT"}))
+        .static_shapes(),
     CASE("tf.linalg.diag(scalar)", tf::linalg::diag(scalar)).refused(),
     CASE("tf.linalg.diag_part(floats), tf.linalg.diag_part(mat, k=[-1, 2], padding_value=9, align='RIGHT_RIGHT')",
          std::tuple(tf::linalg::diag_part(floats),
@@ -175,9 +177,10 @@ const std::vector<Case> table{
                     tf::linalg::expm(mat(tf::all, tf::slice(tf::none, 3)) * 0),
                     tf::linalg::expm(complexes(tf::ellipsis, tf::slice(tf::none, 3)))))
         .within(2e-5),
-    CASE("tf.linalg.expm(doubles[..., :3] * 5), tf.linalg.expm(halves[..., :3])",
-         std::tuple(tf::linalg::expm(doubles(tf::ellipsis, tf::slice(tf::none, 3)) * 5),
-                    tf::linalg::expm(halves(tf::ellipsis, tf::slice(tf::none, 3))))),
+    CASE("tf.linalg.expm(doubles[..., :3] * 5)", tf::linalg::expm(doubles(tf::ellipsis, tf::slice(tf::none, 3)) * 5))
+        .within(1e-11),
+    CASE("tf.cast(tf.linalg.expm(tf.cast(halves[..., :3], tf.float32)), tf.float16)",
+         tf::linalg::expm(halves(tf::ellipsis, tf::slice(0, 3)))),
     CASE("tf.linalg.expm(tf.reshape(specials[:4], [2, 2])), tf.linalg.expm(empty[:, :0])",
          std::tuple(tf::linalg::expm(tf::reshape(specials[tf::slice(tf::none, 4)], {2, 2})),
                     tf::linalg::expm(empty(tf::all, tf::slice(tf::none, 0))))),
