@@ -57,6 +57,14 @@ Tensor as_int32(const Operand& value) {
   return tensor.dtype() == int32 ? tensor : saturate_cast(tensor, int32);
 }
 
+DType widest_dtype(std::initializer_list<Operand> bounds) {
+  for (const DType widest : {float64, float32, int64, int32}) {
+    if (std::ranges::any_of(bounds, [&](const Operand& bound) { return bound.to_tensor().dtype() == widest; }))
+      return widest;
+  }
+  return invalid;
+}
+
 Tensor partial_shape(const Shape& shape) { return shape.has_rank() ? index_vector(shape.dims()) : index_scalar(-1); }
 
 Tensor all_axes(const Tensor& input) {

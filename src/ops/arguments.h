@@ -14,6 +14,9 @@ Tensor index_scalar(int value);
 /// A count or an index, which must be an integer.
 Tensor as_int32(const Operand& value);
 
+/// The dtype of a range with these bounds.
+DType widest_dtype(std::initializer_list<Operand> bounds);
+
 /// A shape as the list ops take it, with -1 for what is unknown.
 Tensor partial_shape(const Shape& shape);
 

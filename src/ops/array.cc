@@ -90,13 +90,7 @@ Tensor fill(const Sizes& dims, const Operand& value, const NameOptions& options)
 Tensor range(const Operand& limit, const RangeOptions& options) { return range(0, limit, options); }
 
 Tensor range(const Operand& start, const Operand& limit, const RangeOptions& options) {
-  const auto bounds = {start, limit, options.delta};
-  DType dtype = options.dtype;
-  for (const DType widest : {float64, float32, int64, int32}) {
-    if (dtype == invalid &&
-        std::ranges::any_of(bounds, [&](const Operand& bound) { return bound.to_tensor().dtype() == widest; }))
-      dtype = widest;
-  }
+  const DType dtype = options.dtype == invalid ? widest_dtype({start, limit, options.delta}) : options.dtype;
   const auto convert = [&](const Operand& bound) { return cast(bound.to_tensor(dtype), dtype); };
   return raw_ops::Range(convert(start), convert(limit), convert(options.delta), {options.name});
 }

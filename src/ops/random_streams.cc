@@ -1,5 +1,6 @@
 #include "ops/random_streams.h"
 
+#include <bit>
 #include <map>
 #include <mutex>
 #include <random>
@@ -100,6 +101,39 @@ Streams& streams() {
   return *instance;
 }
 
+/// The sum of `step` over the earlier runs of this place in a trace.
+Tensor traced_offset(const Tensor& step) {
+  const Variable offset = streams().new_traced_offset();
+  Tensor before = offset.value();
+  offset.assign_add(step);
+  return before;
+}
+
+/// A stateless op makes its key and counter by one Philox block of its seed, under a fixed key. This runs those ten
+/// rounds backwards, to the seed that gives `seeds`.
+std::array<std::int64_t, 2> unscrambled(const Seeds& seeds) {
+  using Word = std::uint32_t;
+  constexpr std::array<Word, 2> kKey{0x3EC8F720, 0x02461E29};
+  constexpr std::array<Word, 2> kKeyStep{0x9E3779B9, 0xBB67AE85};
+  constexpr std::array<std::uint64_t, 2> kMultiplier{0xD2511F53, 0xCD9E8D57};
+  constexpr std::array<Word, 2> kInverse{0x991A7CDB, 0x6D7CAE67};
+  static_assert(static_cast<Word>(kMultiplier[0] * kInverse[0]) == 1 &&
+                static_cast<Word>(kMultiplier[1] * kInverse[1]) == 1);
+
+  auto block = std::bit_cast<std::array<Word, 4>>(seeds);
+  for (Word round = 10; round-- > 0;) {
+    const auto undo = [&](int lane, Word low, Word mixed) {
+      const Word factor = low * kInverse[lane];
+      const Word key = kKey[1 - lane] + round * kKeyStep[1 - lane];
+      return std::pair<Word, Word>(factor, mixed ^ key ^ (factor * kMultiplier[lane] >> 32U));
+    };
+    const auto [a, d] = undo(0, block[3], block[2]);
+    const auto [c, b] = undo(1, block[1], block[0]);
+    block = {a, b, c, d};
+  }
+  return std::bit_cast<std::array<std::int64_t, 2>>(block);
+}
+
 }  // namespace
 
 void set_seed(std::int64_t seed) {
@@ -122,20 +156,25 @@ Seeds stateful_seeds(std::optional<std::int64_t> seed) {
   return seed || streams().is_seeded() ? streams().advance("", seed, 0).first : Seeds{0, 0};
 }
 
-KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed) {
+Tensor blocks_for(const Sizes& shape) { return reduce_prod(cast(shape.tensor(), int64)) * kBlocksPerElement; }
+
+KeyCounter next_position(std::string_view kind, DType dtype, const std::function<Tensor()>& blocks,
+                         std::optional<std::int64_t> seed) {
   const bool eager = executing_eagerly();
-  const auto blocks = [&] { return reduce_prod(cast(shape.tensor(), int64)) * kBlocksPerElement; };
   const auto [seeds, start] =
       streams().advance(detail::concat(kind, dtype), seed, eager && seed ? blocks().item<std::int64_t>() : 0);
   const auto words = [](const auto&... values) {
     return Tensor::copy_of(std::array{static_cast<std::uint64_t>(values)...});
   };
   if (eager) return {words(seeds.global), words(start, seeds.op)};
+  return {words(seeds.global), cast(stack({traced_offset(blocks()), constant(seeds.op)}), uint64)};
+}
 
-  const Variable offset = streams().new_traced_offset();
-  const Tensor counter = cast(stack({offset.value(), constant(seeds.op)}), uint64);
-  offset.assign_add(blocks());
-  return {words(seeds.global), counter};
+Tensor next_seed(std::string_view kind, std::optional<std::int64_t> seed) {
+  const bool eager = executing_eagerly();
+  const auto [seeds, earlier] = streams().advance(std::string(kind), seed, eager ? 1 : 0);
+  const auto [first, second] = unscrambled(seeds);
+  return stack({constant(first), second + (eager ? constant(earlier) : traced_offset(constant(std::int64_t{1})))});
 }
 
 }  // namespace tfcpp::random

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "tfcpp/ops/array.h"
@@ -16,7 +17,15 @@ struct KeyCounter {
 ///
 /// The position is kept here and not in libtensorflow's kernels. Those stay cached for ever, once for each pair of
 /// seeds, and cannot be restarted without destroying other state.
-KeyCounter next_position(std::string_view kind, DType dtype, const Sizes& shape, std::optional<std::int64_t> seed);
+/// `blocks` gives the int64 number of Philox blocks that the op sets aside.
+KeyCounter next_position(std::string_view kind, DType dtype, const std::function<Tensor()>& blocks,
+                         std::optional<std::int64_t> seed);
+/// What most ops set aside for a result of this shape.
+Tensor blocks_for(const Sizes& shape);
+
+/// The same for a stateless op that takes only a seed, which cannot name a position. The seed is that of Python's
+/// sequence at its start, and from then on that of a new sequence each time.
+Tensor next_seed(std::string_view kind, std::optional<std::int64_t> seed);
 
 struct Seeds {
   std::int64_t global;

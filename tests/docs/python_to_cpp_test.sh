@@ -22,7 +22,7 @@ awk -F'\t' -v parity="$1/tests/parity/" '
 
 # A using-declaration names any symbol, overloaded or not. That of a member needs a derived class.
 awk -F'\t' '
-  NR == 1 { print "#include <tfcpp/tfcpp.h>\nnamespace tf = tfcpp;\nusing F = void (*)();"; next }
+  NR == 1 { print "#include <tfcpp/raw_ops.h>\n#include <tfcpp/tfcpp.h>\nnamespace tf = tfcpp;\nusing F = void (*)();"; next }
   {
     owner = $2
     sub(/::[^:]*$/, "", owner)

@@ -31,7 +31,9 @@ struct Results {
   template <class T>
   void add(const T& value) {
     using tf::Tensor;
-    if constexpr (std::is_convertible_v<const T&, Tensor>) {
+    if constexpr (requires { value.components(); }) {
+      add(value.components());
+    } else if constexpr (std::is_convertible_v<const T&, Tensor>) {
       tensors.push_back(value);
     } else if constexpr (std::same_as<T, bool> || std::convertible_to<T, std::string_view>) {
       add(tf::Literal(value).to_tensor());

@@ -11,7 +11,7 @@
 #include "tfcpp/core/tensor.h"
 
 /// Structures of tensors: tuples, pairs, optionals, vectors, maps, tensor arrays and structs of two to four tensors,
-/// nested in any way.
+/// nested in any way. A class whose `components()` ties its members is one too, as sparse and ragged tensors are.
 namespace tfcpp::nest {
 
 template <class T>
@@ -60,6 +60,9 @@ void for_each_leaf(T& value, Visit& visit) {
     std::apply([&](auto&... items) { (for_each_leaf(items, visit), ...); }, value);
   } else if constexpr (requires { value.flow(); }) {
     visit(value.flow());
+  } else if constexpr (requires { value.components(); }) {
+    const auto components = value.components();
+    for_each_leaf(components, visit);
   } else if constexpr (Optional<Plain>) {
     const bool present = value.has_value();
     visit(present);

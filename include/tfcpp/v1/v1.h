@@ -4,6 +4,7 @@
 #include "tfcpp/v1/graph_util.h"
 #include "tfcpp/v1/math.h"
 #include "tfcpp/v1/moving_average.h"
+#include "tfcpp/v1/ops.h"
 #include "tfcpp/v1/optimizers.h"
 #include "tfcpp/v1/queue.h"
 #include "tfcpp/v1/saver.h"
