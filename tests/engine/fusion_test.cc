@@ -14,7 +14,7 @@ using tf::testing::checked_steps;
 using tf::testing::noise;
 using In = const std::vector<tf::Tensor>&;
 
-tf::Tensor einsum(const std::string& equation, const tf::Tensor& a, const tf::Tensor& b) {
+tf::Tensor raw_einsum(const std::string& equation, const tf::Tensor& a, const tf::Tensor& b) {
   return tf::execute("Einsum", {a, b}, {{"equation", equation}})[0];
 }
 
@@ -183,9 +183,9 @@ TEST(Fusion, ProductsOfEveryArrangement) {
   };
   for (const auto& [equation, left, right] : cases) {
     const tf::Variable weights(noise(right));
-    EXPECT_THAT(checked_steps({noise(left), weights}, [&](In in) { return einsum(equation, in[0], in[1]); }),
+    EXPECT_THAT(checked_steps({noise(left), weights}, [&](In in) { return raw_einsum(equation, in[0], in[1]); }),
                 ElementsAre("Einsum"));
-    EXPECT_THAT(checked_steps({noise(left)}, [&](In in) { return einsum(equation, in[0], weights) + 1; }),
+    EXPECT_THAT(checked_steps({noise(left)}, [&](In in) { return raw_einsum(equation, in[0], weights) + 1; }),
                 ElementsAre("Einsum+AddV2"));
   }
   for (const int flips : {0, 1, 2, 3}) {
@@ -195,7 +195,7 @@ TEST(Fusion, ProductsOfEveryArrangement) {
     EXPECT_THAT(checked_steps({noise({2, 3, 11, 11}), noise({3, 11, 11})}, body), ElementsAre("BatchMatMulV2"));
   }
   for (const std::string equation : {"ii,ij->ij", "ij,jk->k", "ij,ji->"}) {
-    EXPECT_THAT(checked_steps({noise({4, 4})}, [&](In in) { return einsum(equation, in[0], in[0]); }),
+    EXPECT_THAT(checked_steps({noise({4, 4})}, [&](In in) { return raw_einsum(equation, in[0], in[0]); }),
                 Contains("libtensorflow Einsum"));
   }
 }
@@ -206,13 +206,13 @@ TEST(Fusion, Attention) {
     const std::vector inputs{noise({batch, queries, heads, width}), noise({batch, keys, heads, width}),
                              noise({batch, keys, heads, width + 1}), noise({batch, 1, queries, keys}), noise({keys})};
     const auto keras = [](In in) {
-      return einsum("BNTS,BSNH->BTNH", tf::nn::softmax(einsum("BTNH,BSNH->BNTS", in[0], in[1]) * 0.3), in[2]);
+      return raw_einsum("BNTS,BSNH->BTNH", tf::nn::softmax(raw_einsum("BTNH,BSNH->BNTS", in[0], in[1]) * 0.3), in[2]);
     };
     EXPECT_THAT(checked_steps(inputs, keras), ElementsAre("Attention"));
     for (const int mask : {3, 4}) {
       const auto masked = [&](In in) {
-        return einsum("acbe,aecd->abcd", tf::nn::softmax(in[mask] + einsum("aecd,abcd->acbe", in[1], in[0]) / 4),
-                      in[2]);
+        return raw_einsum("acbe,aecd->abcd",
+                          tf::nn::softmax(in[mask] + raw_einsum("aecd,abcd->acbe", in[1], in[0]) / 4), in[2]);
       };
       EXPECT_THAT(checked_steps(inputs, masked), ElementsAre("Attention"));
     }
