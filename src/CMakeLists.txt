@@ -41,6 +41,10 @@ set_source_files_properties(core/settings.cc PROPERTIES COMPILE_DEFINITIONS TFCP
 cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 target_link_options(tfcpp INTERFACE LINKER:-rpath-link,${dependency_folder})
 
+# Checking the text of CSV files. It comes with protobuf.
+find_package(utf8_range CONFIG REQUIRED)
+target_link_libraries(tfcpp PRIVATE utf8_range::utf8_validity absl::strings)
+
 # Keras's weight files and data sets.
 find_package(HighFive CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)

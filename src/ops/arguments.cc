@@ -67,6 +67,13 @@ DType widest_dtype(std::initializer_list<Operand> bounds) {
 
 Tensor partial_shape(const Shape& shape) { return shape.has_rank() ? index_vector(shape.dims()) : index_scalar(-1); }
 
+Shape common_shape(const Shape& a, const Shape& b) {
+  if (a.rank() != b.rank() || !a.has_rank()) return Shape::unknown();
+  Dims dims = a.dims();
+  for (int axis = 0; axis < a.rank(); ++axis) dims[axis] = a[axis] == b[axis] ? a[axis] : -1;
+  return dims;
+}
+
 Tensor all_axes(const Tensor& input) {
   if (!input.shape().has_rank()) return range(rank(input));
   Dims axes(input.rank(), 0);

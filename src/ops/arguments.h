@@ -20,6 +20,9 @@ DType widest_dtype(std::initializer_list<Operand> bounds);
 /// A shape as the list ops take it, with -1 for what is unknown.
 Tensor partial_shape(const Shape& shape);
 
+/// The most that is true of both shapes.
+Shape common_shape(const Shape& a, const Shape& b);
+
 /// 0 up to the rank of `input`.
 Tensor all_axes(const Tensor& input);
 

@@ -44,14 +44,6 @@ ConcreteFunction taking(const ConcreteFunction& function, std::vector<Parameter>
   return trace(body, parameters, {.name = name});
 }
 
-/// The most that is true of both shapes.
-Shape common_shape(const Shape& a, const Shape& b) {
-  if (a.rank() != b.rank() || !a.has_rank()) return Shape::unknown();
-  Dims dims = a.dims();
-  for (int axis = 0; axis < a.rank(); ++axis) dims[axis] = a[axis] == b[axis] ? a[axis] : -1;
-  return dims;
-}
-
 void check_iteration(const std::vector<Parameter>& variables, const std::vector<TensorSpec>& after) {
   if (after.size() != variables.size())
     throw InvalidArgumentError("while_loop: expected the body to return ", variables.size(), " tensors, got ",

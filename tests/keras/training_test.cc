@@ -27,6 +27,40 @@ TEST(Fit, ValidatesOnTheLastSamplesAndShufflesTheRestWithTheirTargets) {
   EXPECT_THAT(fitted.history.at("val_loss"), ElementsAre(25, 25));
 }
 
+TEST(Fit, TakesADatasetAsItTakesTensors) {
+  const auto samples = tf::data::Dataset::from_tensor_slices(one_to(5), 2 * one_to(5));
+  const auto batches =
+      samples.filter([](const tf::Tensor& x, const tf::Tensor&) { return x > 0; }).batch(2).prefetch(1);
+  const auto model = line(0.01);
+  const auto twin = line(0.01);
+  const keras::ValidationData tensors{one_to(5), 2 * one_to(5)};
+  EXPECT_EQ(model->fit(batches, {.epochs = 2, .verbose = 0, .validation_data = batches}).history,
+            twin->fit(one_to(5), 2 * one_to(5),
+                      {.batch_size = 2, .epochs = 2, .verbose = 0, .validation_data = tensors, .shuffle = false})
+                .history);
+  EXPECT_EQ(model->evaluate(batches, kQuiet), twin->evaluate(one_to(5), 2 * one_to(5), {2, 0}));
+  EXPECT_TRUE(is_close(model->predict(batches, kQuiet), twin->predict(one_to(5), kQuiet)));
+  EXPECT_TRUE(is_close(line()->predict(tf::data::Dataset::from_tensors(one_to(1)).repeat(), {.verbose = 0, .steps = 2}),
+                       {{1}, {1}}));
+
+  EXPECT_THAT([&] { model->fit(samples); }, throws<Invalid>("Call its `batch` first"));
+  EXPECT_THAT([&] { model->fit(batches, {.batch_size = 2}); }, throws<Invalid>("takes no batch_size"));
+  EXPECT_THAT([&] { model->fit(samples.batch(2).repeat()); }, throws<Invalid>("needs steps_per_epoch"));
+  EXPECT_THAT([&] { model->evaluate(batches.take(0)); }, throws<Invalid>("no batches"));
+  EXPECT_THAT([&] { model->evaluate(tf::data::Dataset::range(2).batch(2)); }, throws<Invalid>("pairs of tensors"));
+}
+
+TEST(Fit, StepsGoOnFromTheLastEpochAndValidationStepsStartAgain) {
+  // Nothing is learnt, so the loss of the batch x is x^2.
+  const auto batches = tf::data::Dataset::from_tensor_slices(one_to(3), 2 * one_to(3)).batch(1);
+  const auto fitted = line()->fit(
+      batches, {.epochs = 3, .verbose = 0, .validation_data = batches, .steps_per_epoch = 2, .validation_steps = 1});
+  EXPECT_THAT(fitted.history.at("loss"), ElementsAre(2.5, 9, 2.5));
+  EXPECT_THAT(fitted.history.at("val_loss"), ElementsAre(1, 1, 1));
+  EXPECT_THAT(line()->fit(batches.take(2), {.epochs = 2, .verbose = 0, .steps_per_epoch = 2}).history.at("loss"),
+              ElementsAre(2.5, 2.5));
+}
+
 TEST(Fit, ShufflesAsTheSeedDecides) {
   const auto losses = [](int seed) {
     keras::set_random_seed(seed);

@@ -14,6 +14,10 @@
 #include "tfcpp/keras/metrics.h"
 #include "tfcpp/keras/optimizers.h"
 
+namespace tfcpp::data {
+class Dataset;
+}
+
 namespace tfcpp::keras {
 
 class Trainer;
@@ -31,23 +35,42 @@ struct Samples {
   Tensor y{};
 };
 
+/// `{x, y}`, or a dataset of such batches.
+struct ValidationData {
+  ValidationData() = default;
+  ValidationData(const Tensor& x, const Tensor& y) : samples{x, y} {}
+  ValidationData(Samples tensors) : samples(std::move(tensors)) {}
+  ValidationData(const data::Dataset& batches);
+
+  Samples samples;
+  std::shared_ptr<const data::Dataset> dataset;
+};
+
 struct FitOptions {
-  std::int64_t batch_size = 32;
+  /// For tensors. Unset, it is 32.
+  std::optional<std::int64_t> batch_size{};
   /// The epoch to stop before.
   int epochs = 1;
   /// 0 is silent, 1 draws a progress bar on a terminal and is otherwise as 2, and 2 prints a line for each epoch.
   int verbose = 1;
   /// The fraction of the samples, taken from the end, to validate on. It excludes `validation_data`.
   double validation_split = 0;
-  Samples validation_data{};
-  bool shuffle = true;
+  ValidationData validation_data{};
+  /// Unset, tensors are shuffled. A dataset never is.
+  std::optional<bool> shuffle{};
   int initial_epoch = 0;
+  /// The most batches in an epoch. The next epoch goes on from there, and starts again once the data has ended.
+  std::optional<std::int64_t> steps_per_epoch{};
+  /// The most batches to validate on, always the first ones.
+  std::optional<std::int64_t> validation_steps{};
 };
 
 /// The options of one pass over the data, as in `FitOptions`.
 struct PassOptions {
-  std::int64_t batch_size = 32;
+  std::optional<std::int64_t> batch_size{};
   int verbose = 1;
+  /// The most batches to take.
+  std::optional<std::int64_t> steps{};
 };
 
 /// "loss" and each metric, by name.
@@ -73,6 +96,10 @@ class Model : public Layer {
   Logs evaluate(const Tensor& x, const Tensor& y, const PassOptions& options = {});
   /// Any number of threads may predict at once.
   Tensor predict(const Tensor& x, const PassOptions& options = {});
+  // The same on a dataset of batches, each a pair of inputs and targets. `predict` needs no targets.
+  History fit(const data::Dataset& dataset, const FitOptions& options = {});
+  Logs evaluate(const data::Dataset& dataset, const PassOptions& options = {});
+  Tensor predict(const data::Dataset& dataset, const PassOptions& options = {});
   /// How the engine runs the steps that `fit`, `evaluate` and `predict` have taken since `compile`.
   Explanation explain() const;
 

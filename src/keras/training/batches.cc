@@ -13,8 +13,7 @@ namespace tfcpp::keras {
 namespace {
 
 std::int64_t count_samples(const Tensor& data, const std::string& what, const char* argument) {
-  if (!executing_eagerly())
-    throw FailedPreconditionError(what, " cannot be traced. Inside tf::function, call the model itself");
+  require_eager(what);
   if (!data.defined()) throw InvalidArgumentError(what, ": expected a tensor for ", argument, ", got an undefined one");
   if (data.rank() < 1)
     throw InvalidArgumentError(what, ": expected ", argument, " to have samples along its first axis, got a scalar");
@@ -22,6 +21,11 @@ std::int64_t count_samples(const Tensor& data, const std::string& what, const ch
 }
 
 }  // namespace
+
+void require_eager(const std::string& what) {
+  if (!executing_eagerly())
+    throw FailedPreconditionError(what, " cannot be traced. Inside tf::function, call the model itself");
+}
 
 Batches::Batches(const Tensor& x, std::int64_t batch_size, const std::string& what)
     : samples_{.x = x}, batch_size_(require_positive(batch_size, "batch_size")), end_(count_samples(x, what, "x")) {}

@@ -8,6 +8,9 @@
 
 namespace tfcpp::keras {
 
+/// Throws if a function is being traced. `what` names the caller.
+void require_eager(const std::string& what);
+
 /// A range of samples, cut into batches as they are asked for. The last batch may be short.
 class Batches {
  public:
@@ -22,8 +25,6 @@ class Batches {
 
   std::int64_t count() const;
   Samples operator[](std::int64_t batch) const;
-  /// All the inputs, in or out of the range.
-  const Tensor& inputs() const { return samples_.x; }
 
  private:
   Samples samples_;

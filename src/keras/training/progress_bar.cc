@@ -36,7 +36,7 @@ std::string figure_text(double value) {
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::string title, std::int64_t steps, int verbose)
+ProgressBar::ProgressBar(std::string title, std::optional<std::int64_t> steps, int verbose)
     : title_(std::move(title)), steps_(steps), silent_(verbose == 0) {
   if (verbose < 0 || verbose > 2) throw InvalidArgumentError("Expected verbose to be 0, 1 or 2, got ", verbose);
   animated_ = verbose == 1 && on_terminal();
@@ -56,6 +56,7 @@ void ProgressBar::advance(const std::function<Logs()>& read_logs) {
 
 void ProgressBar::finish(const Logs& logs) {
   if (silent_) return;
+  steps_ = done_;
   std::cout << detail::concat(line_is_open_ ? kEraseLine : "", line(logs), '\n') << std::flush;
   line_is_open_ = false;
 }
@@ -63,11 +64,11 @@ void ProgressBar::finish(const Logs& logs) {
 std::string ProgressBar::line(const Logs& logs) const {
   const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
   const double per_step = elapsed / static_cast<double>(done_);
-  std::string text = detail::concat(title_, done_, "/", steps_);
+  std::string text = detail::concat(title_, done_, "/", steps_ ? std::to_string(*steps_) : "Unknown");
   if (done_ < steps_) {
-    const std::int64_t filled = kBarWidth * done_ / steps_;
+    const std::int64_t filled = kBarWidth * done_ / *steps_;
     text += detail::concat(" [", std::string(filled, '='), std::string(kBarWidth - filled, ' '), "] ",
-                           duration_text(per_step * static_cast<double>(steps_ - done_)), " left");
+                           duration_text(per_step * static_cast<double>(*steps_ - done_)), " left");
   } else {
     text += detail::concat(" - ", duration_text(elapsed), " - ", duration_text(per_step), "/step");
   }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "tfcpp/keras/model.h"
@@ -13,7 +14,7 @@ namespace tfcpp::keras {
 /// else it is written once, with no control characters.
 class ProgressBar {
  public:
-  ProgressBar(std::string title, std::int64_t steps, int verbose);
+  ProgressBar(std::string title, std::optional<std::int64_t> steps, int verbose);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -27,7 +28,7 @@ class ProgressBar {
   std::string line(const Logs& logs) const;
 
   std::string title_;
-  std::int64_t steps_;
+  std::optional<std::int64_t> steps_;
   bool silent_;
   bool animated_ = false;
   bool line_is_open_ = false;
