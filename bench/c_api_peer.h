@@ -10,9 +10,9 @@
 
 namespace tfcpp::bench {
 
-inline CTensor copy_of(const Tensor& floats) {
-  CTensor tensor(TF_AllocateTensor(TF_FLOAT, floats.shape().begin(), floats.rank(), floats.bytes().size()));
-  std::memcpy(TF_TensorData(tensor.get()), floats.bytes().data(), floats.bytes().size());
+inline CTensor copy_of(const Tensor& from) {
+  CTensor tensor(TF_AllocateTensor(static_cast<TF_DataType>(from.dtype()), from.shape().begin(), from.rank(), from.bytes().size()));
+  std::memcpy(TF_TensorData(tensor.get()), from.bytes().data(), from.bytes().size());
   return tensor;
 }
 

@@ -11,9 +11,13 @@ from statistics import median
 
 from inference import MODELS, Workload, compare_inference
 from inference_report import inference_table
+from ops import compare_pipeline, ops_table
 from report import Comparison, markdown_table
 from side import BenchmarkError, Setting, proc_field, program, run_once
 from training import WORKLOADS, compare_training
+
+
+EAGER_OPS = ("add", "broadcast", "less", "relu", "exp", "softmax", "matmul", "sum", "reshape", "transpose")
 
 
 def share_processors() -> int:
@@ -28,13 +32,13 @@ def share_processors() -> int:
     return int(count)
 
 
-def compare_with_c_api(name: str, function: str, variants: Sequence[Sequence[str]] = ((),)) -> Comparison:
-    """The program `name` times both sides itself. Each variant is a list of its arguments."""
+def compare_with_c_api(name: str, timer: str, function: str, variants: Sequence[str]) -> Comparison:
+    """The program `timer` times both sides itself. It takes one of the variants as its argument."""
     results = []
-    for onednn, arguments in product(("off", "on"), variants):
-        peer = f"{function} ({', '.join([f'oneDNN {onednn}', *arguments])})"
+    for onednn, variant in product(("off", "on"), variants):
+        peer = f"{function} (oneDNN {onednn}, {variant})"
         environment = {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn == "on"))}
-        lines = run_once(Setting(peer, [program(name), *arguments], environment))
+        lines = run_once(Setting(peer, [program(timer), variant], environment))
         results.append(Comparison(name, peer, [(ours, theirs) for ours, theirs in lines]))
     return min(results, key=lambda result: median(result.ratios()))
 
@@ -71,8 +75,9 @@ def main() -> None:
 
     benchmarks: dict[str, Callable[[], Comparison]] = {
         **{workload.name: partial(compare_training, workload, measure_fma_peak) for workload in WORKLOADS},
-        "eager_add": partial(compare_with_c_api, "eager_add", "TFE_Execute"),
-        "session_run": partial(compare_with_c_api, "session_run", "TF_SessionRun", [["pool"], ["inline"]]),
+        **{f"eager_{op}": partial(compare_with_c_api, f"eager_{op}", "eager_op", "TFE_Execute", [op]) for op in EAGER_OPS},
+        "image_pipeline": compare_pipeline,
+        "session_run": partial(compare_with_c_api, "session_run", "session_run", "TF_SessionRun", ["pool", "inline"]),
         "graph_10k": partial(compare_graph_build, "graph_10k", 10_000),
         "graph_100k": partial(compare_graph_build, "graph_100k", 100_000),
     }
@@ -81,7 +86,10 @@ def main() -> None:
         group: [name for name, workload in inference.items() if workload.batch == batch]
         for group, batch in (("inference", 1), ("inference32", 32))
     }
-    names = chosen_names([*benchmarks, *inference], groups, default=[*benchmarks, "inference"])
+    names = chosen_names(
+        [*benchmarks, *inference, "ops"],
+        {**groups, "eager": [f"eager_{op}" for op in EAGER_OPS]},
+        default=[*benchmarks, "inference", "ops"])
 
     measure_fma_peak()
     tables = []
@@ -90,6 +98,8 @@ def main() -> None:
     for members in groups.values():
         if calls := [compare_inference(inference[name], threads) for name in names if name in members]:
             tables.append(inference_table(calls))
+    if "ops" in names:
+        tables.append(ops_table())
     processor = proc_field("/proc/cpuinfo", "model name")
     print(f"{processor}, {threads} threads, float32 FMA peak {median(peaks) / 1e9:.0f} GFLOP/s.")
     print("Times are for one step, call or graph. A speed-up is the median of paired ratios.", *tables, sep="\n\n")

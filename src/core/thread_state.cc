@@ -1,35 +1,21 @@
 #include "core/thread_state.h"
 
-#include <pthread.h>
+
 
 #include "core/device_name.h"
+#include "core/per_thread.h"
 #include "core/settings.h"
 
 namespace tfcpp {
 namespace {
 
-constinit thread_local ThreadState* current = nullptr;
-
-// A POSIX key, because its destructor runs after those of every `thread_local`, and never before static ones.
-[[gnu::noinline]] ThreadState& make_thread_state() {
-  static const pthread_key_t key = [] {
-    pthread_key_t made{};
-    pthread_key_create(&made, [](void* state) {
-      current = nullptr;
-      delete static_cast<ThreadState*>(state);
-    });
-    return made;
-  }();
-  const Backend backend = settings::default_backend();
-  current = new ThreadState();
-  current->backend = backend;
-  pthread_setspecific(key, current);
-  return *current;
-}
+struct NewThreadState : ThreadState {
+  NewThreadState() { backend = settings::default_backend(); }
+};
 
 }  // namespace
 
-ThreadState& thread_state() { return current != nullptr ? *current : make_thread_state(); }
+ThreadState& thread_state() { return PerThread<NewThreadState>::get(); }
 
 Scope eager_scope() { return scoped_set(thread_state().context, {}); }
 

@@ -5,8 +5,10 @@
 #include "core/cache_key.h"
 #include "core/immortal.h"
 #include "core/lru_cache.h"
+#include "core/per_thread.h"
 #include "core/settings.h"
 #include "core/variable_storage.h"
+#include "engine/call_key.h"
 #include "engine/object_ops.h"
 #include "engine/ops/variable.h"
 #include "kernels/cpu.h"
@@ -45,27 +47,66 @@ bool try_single_loop(const ElementwiseOp& op, std::span<const Tensor> inputs, Te
   return true;
 }
 
-Tensors run_with_kernel(const NativeOp& native, const OpView& view, const Specs& specs) {
-  Tensors outputs;
-  SmallVector<const void*, 4> in;
-  SmallVector<void*, 2> out;
-  for (const InputView& input : view.inputs) in.push_back(input.value->buffer().data());
-  for (const auto& [shape, dtype] : specs) {
-    outputs.push_back(Tensor::uninitialized(dtype, shape));
-    out.push_back(outputs.back().buffer().data());
+/// A call of a kernel or a view, ready for any inputs of the same shapes.
+struct PreparedCall {
+  Specs outputs;
+  std::shared_ptr<const Kernel> kernel;  // Null for a view.
+
+  Tensors operator()(std::span<const Tensor> inputs) const {
+    if (!kernel) return {Tensor(outputs[0].dtype, outputs[0].shape, inputs[0].buffer())};
+    Tensors results;
+    SmallVector<const void*, 4> in;
+    SmallVector<void*, 2> out;
+    for (const Tensor& input : inputs) in.push_back(input.buffer().data());
+    for (const auto& [shape, dtype] : outputs) {
+      results.push_back(Tensor::uninitialized(dtype, shape));
+      out.push_back(results.back().buffer().data());
+    }
+    run_once(*kernel, in.data(), out.data());
+    return results;
   }
-  const auto build = [&] { return native.build(view, specs, settings::take_threads()); };
-  if (!native.is_slow_to_build()) {
-    run_once(build(), in.data(), out.data());
-    return outputs;
-  }
+};
+
+PreparedCall prepare(const NativeOp& native, const OpView& view, const Specs& specs) {
+  if (native.is_view(view)) return {specs, nullptr};
+  const auto build = [&] { return std::make_shared<Kernel>(native.build(view, specs, settings::take_threads())); };
+  if (!native.is_slow_to_build()) return {specs, build()};
   std::string key = view.op.name;
   append_key(key, view.attrs);
   for (const InputView& input : view.inputs) append_key(key, *input.spec);
   for (const TensorSpec& spec : specs) append_key(key, spec);
   static const Immortal<LruCache<Kernel>> kept(kKeptKernels);
-  run_once(*kept->find_or_make(key, [&] { return std::make_shared<Kernel>(build()); }), in.data(), out.data());
-  return outputs;
+  return {specs, kept->find_or_make(key, build)};
+}
+
+/// A thread's recent calls. Each has one place, chosen by its hash, and replaces what was there.
+struct RecentCalls {
+  struct Entry {
+    CallKey key;
+    PreparedCall call;
+  };
+  std::array<std::unique_ptr<Entry>, 1024> entries;
+};
+
+/// Null if the call cannot be kept.
+const PreparedCall* find_prepared(const OpDef& op, const NativeOp& native, std::span<const Tensor> inputs, const Attrs& attrs) {
+  const CallKey key(op, native, inputs, attrs);
+  if (!key.is_valid()) return nullptr;
+  auto& entries = PerThread<RecentCalls>::get().entries;
+  auto& entry = entries[key.hash() % entries.size()];
+  if (entry && entry->key == key) return &entry->call;
+
+  // The rule sees only the values that are in the key.
+  const Attrs complete = op.complete_attrs(inputs, attrs);
+  InputViews views = view_inputs(inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!CallKey::holds_values(native, i, inputs[i])) views[i].value = nullptr;
+  }
+  const OpView view{op, complete, views};
+  const auto specs = native.infer_quietly(view);
+  if (!specs || !native.can_run(view, *specs)) return nullptr;
+  entry = std::make_unique<RecentCalls::Entry>(key, prepare(native, view, *specs));
+  return &entry->call;
 }
 
 Tensors run_on_variable(const VariableOp& op, const OpView& view) {
@@ -98,14 +139,15 @@ Tensor describe_shape(const OpView& view, const TensorSpec& output) {
 
 Tensors run(const NativeOp& native, const OpView& view, const Specs& outputs) {
   switch (native.role()) {
-    case Role::view:
-      return {Tensor(outputs[0].dtype, outputs[0].shape, view.inputs[0].value->buffer())};
+    
     case Role::shape:
       return {describe_shape(view, outputs[0])};
     case Role::variable:
       return run_on_variable(static_cast<const VariableOp&>(native), view);
     default:
-      return run_with_kernel(native, view, outputs);
+      Tensors inputs;
+      for (const InputView& input : view.inputs) inputs.push_back(*input.value);
+      return prepare(native, view, outputs)(inputs);
   }
 }
 
@@ -120,6 +162,13 @@ bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs
                                  ? find_object_op(op, inputs.empty() ? invalid : inputs[0].dtype())
                                  : nullptr;
   if (object_op == nullptr && (native == nullptr || native->role() == Role::composite)) return false;
+
+  if (object_op == nullptr && native->role() != Role::variable && native->role() != Role::shape) {
+    if (const PreparedCall* call = find_prepared(op, *native, inputs, attrs)) {
+      outputs = (*call)(inputs);
+      return true;
+    }
+  }
 
   const Attrs complete = op.complete_attrs(inputs, attrs);
   const InputViews views = view_inputs(inputs);

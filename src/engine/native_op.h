@@ -52,6 +52,8 @@ class NativeOp {
 
   /// Whether this call leaves the elements of its first input as they are, in their order.
   virtual bool is_view(const OpView& /*view*/) const { return role() == Role::view; }
+  /// Whether an input is known to be only computed on, so that its values cannot matter to a shape.
+  virtual bool is_data(std::size_t /*input*/) const { return false; }
   /// Whether an input is usually weights, which the kernel may pack.
   virtual bool takes_weights(std::size_t /*input*/) const { return false; }
   /// Whether the kernel is right for tensors with no elements too.
@@ -76,8 +78,8 @@ class ElementwiseOp : public NativeOp {
   /// Adds the op to `expression`, given the term for each of its inputs, and returns the term of its result.
   virtual int emit(const OpView& view, std::span<const int> terms, kernels::Expression& expression) const = 0;
 
-  /// Whether an input's elements are read, as opposed to its giving the output's shape.
-  virtual bool reads(std::size_t /*input*/) const { return true; }
+  /// An input that is not data gives the output's shape, and is not read.
+  bool is_data(std::size_t /*input*/) const override { return true; }
 
   /// The op's loop, if the op is just that, and the dtypes alone show that the call is valid.
   virtual const kernels::LoopEntry* single_loop(std::span<const Tensor> /*inputs*/) const { return nullptr; }

@@ -7,8 +7,9 @@ namespace tfcpp::kernels {
 void run_once(const Kernel& kernel, const void* const* inputs, void* const* outputs) {
   std::size_t bytes = aligned(kernel.scratch_bytes);
   for (const Packing& packing : kernel.packings) bytes += aligned(packing.bytes);
-  const Buffer memory = bytes > 0 ? Buffer::allocate(bytes) : Buffer();
-  auto* next = static_cast<std::byte*>(memory.data());
+  alignas(Buffer::alignment) std::array<std::byte, 8192> little;
+  const Buffer memory = bytes > little.size() ? Buffer::allocate(bytes) : Buffer();
+  auto* next = bytes > little.size() ? static_cast<std::byte*>(memory.data()) : little.data();
   const FlushDenormals flush;
   SmallVector<const std::byte*, 1> packed;
   for (const Packing& packing : kernel.packings) {

@@ -11,6 +11,7 @@ using kernels::Kernel;
 class Rearrangement : public NativeOp {
  public:
   bool supports(const OpView& view) const override { return is_plain(view.dtype(0)); }
+  bool is_data(std::size_t input) const override { return input == 0; }
 };
 
 class Transpose final : public Rearrangement {
@@ -199,6 +200,7 @@ class Gather final : public Rearrangement {
     return Rearrangement::supports(view) && (view.dtype(1) == int32 || view.dtype(1) == int64);
   }
   bool may_fail() const override { return true; }
+  bool is_data(std::size_t input) const override { return input < 2; }
 
   Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
     const Shape& shape = view.shape(0);

@@ -133,7 +133,7 @@ class Broadcast final : public LoopOp {
     return one_output(*to, view.dtype(value_));
   }
 
-  bool reads(std::size_t input) const override { return input == value_; }
+  bool is_data(std::size_t input) const override { return input == value_; }
 
   int emit(const OpView& view, std::span<const int> terms, Expression& expression) const override {
     return LoopOp::emit(view, terms.subspan(value_, 1), expression);

@@ -73,6 +73,7 @@ class SparseCrossEntropy final : public RowWise {
   }
 
   bool may_fail() const override { return true; }
+  bool is_data(std::size_t /*input*/) const override { return true; }
 
   Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
     return kernels::sparse_cross_entropy(view.shape(0)[0], view.shape(0)[1], view.dtype(1), threads);

@@ -76,7 +76,7 @@ class Fuser {
 
   bool is_same_element(const Node& node, std::size_t input) const {
     const Value& value = ir_.values[node.inputs[input]];
-    return elementwise(node).reads(input) && value.view_of == kNone &&
+    return node.native->is_data(input) && value.view_of == kNone &&
            value.spec.shape == ir_.values[node.outputs[0]].spec.shape;
   }
 
@@ -105,7 +105,7 @@ class Fuser {
       const Node& node = ir_.nodes[member];
       for (std::size_t i = 0; i < node.inputs.size(); ++i) {
         const ValueId input = node.inputs[i];
-        const bool outside = group_of_[input] != group_of_[last.outputs[0]] && elementwise(node).reads(i);
+        const bool outside = group_of_[input] != group_of_[last.outputs[0]] && node.native->is_data(i);
         if (outside && terms.emplace(input, merged.inputs.size()).second) merged.inputs.push_back(input);
       }
     }
