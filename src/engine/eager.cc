@@ -50,11 +50,18 @@ bool try_single_loop(const ElementwiseOp& op, std::span<const Tensor> inputs, Te
 /// A call of a kernel or a view, ready for any inputs of the same shapes.
 struct PreparedCall {
   Specs outputs;
-  std::shared_ptr<const Kernel> kernel;  // Null for a view.
+  std::shared_ptr<const Kernel> kernel;  // Null for a view or for blocks.
+  std::optional<Blocks> blocks{};
 
   Tensors operator()(std::span<const Tensor> inputs) const {
-    if (!kernel) return {Tensor(outputs[0].dtype, outputs[0].shape, inputs[0].buffer())};
     Tensors results;
+    if (blocks) {
+      const auto whole = std::make_shared<Buffer>(inputs[blocks->input].buffer());
+      for (const auto& [shape, dtype] : outputs)
+        results.push_back({dtype, shape, Buffer::borrow(static_cast<std::byte*>(whole->data()) + blocks->offsets[results.size()], whole)});
+      return results;
+    }
+    if (!kernel) return {Tensor(outputs[0].dtype, outputs[0].shape, inputs[0].buffer())};
     SmallVector<const void*, 4> in;
     SmallVector<void*, 2> out;
     for (const Tensor& input : inputs) in.push_back(input.buffer().data());
@@ -69,6 +76,11 @@ struct PreparedCall {
 
 PreparedCall prepare(const NativeOp& native, const OpView& view, const Specs& specs) {
   if (native.is_view(view)) return {specs, nullptr};
+  // A block keeps its whole tensor alive, so a small one is copied. libtensorflow would copy an unaligned one each time.
+  constexpr std::int64_t kFewestShared = 16L * 1024;
+  if (const auto blocks = specs[0].shape.num_elements() >= kFewestShared ? native.as_blocks(view, specs) : std::nullopt;
+      blocks && std::ranges::all_of(blocks->offsets, [](std::size_t offset) { return offset % Buffer::alignment == 0; }))
+    return {specs, nullptr, blocks};
   const auto build = [&] { return std::make_shared<Kernel>(native.build(view, specs, settings::take_threads())); };
   if (!native.is_slow_to_build()) return {specs, build()};
   std::string key = view.op.name;

@@ -21,19 +21,4 @@ Kernel split(std::size_t input, std::int64_t rows, std::vector<std::size_t> row_
 /// otherwise zeros.
 Kernel pad(const TensorSpec& from, const Dims& before, const Shape& to, bool has_value, int threads);
 
-struct GatherShape {
-  std::int64_t outer;
-  std::int64_t choices;  // The length of the axis that is indexed.
-  std::int64_t indices;
-  std::size_t slice_bytes;
-  DType index_type;
-};
-/// Inputs: the values, then the indices. Throws for an index out of range.
-Kernel gather(const GatherShape& shape, int threads);
-
-/// Element `i` of int32 or int64 `indices`.
-inline std::int64_t index_at(const void* indices, DType type, std::int64_t i) {
-  return type == int32 ? static_cast<const std::int32_t*>(indices)[i] : static_cast<const std::int64_t*>(indices)[i];
-}
-
 }  // namespace tfcpp::kernels

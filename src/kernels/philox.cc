@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "kernels/copy.h"
+#include "kernels/gather.h"
 #include "kernels/thread_pool.h"
 
 #undef HWY_TARGET_INCLUDE

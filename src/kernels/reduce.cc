@@ -59,24 +59,45 @@ void divide(T* values, std::int64_t count, std::int64_t divisor) {
   for (std::int64_t i = 0; i < count; ++i) values[i] /= static_cast<T>(divisor);
 }
 
+template <class T, std::int64_t MostColumns>
+void find_greatest(const T* in, std::int64_t rows, std::int64_t stride, std::int64_t columns, std::int64_t* out) {
+  std::array<T, MostColumns> best;
+  std::array<std::int64_t, MostColumns> positions;
+  columns = std::min(columns, MostColumns);
+  std::fill_n(best.begin(), columns, std::numeric_limits<T>::lowest());
+  std::fill_n(positions.begin(), columns, 0);
+  for (std::int64_t row = 0; row < rows; ++row, in += stride) {
+    for (std::int64_t i = 0; i < columns; ++i) {
+      positions[i] = in[i] > best[i] ? row : positions[i];
+      best[i] = std::max(best[i], in[i]);
+    }
+  }
+  std::copy_n(positions.begin(), columns, out);
+}
+
 template <class T>
 Kernel argmax_of(const Shape& shape, int axis, DType output_type, int threads) {
   const std::int64_t length = shape[axis];
   const std::int64_t inner = std::reduce(shape.begin() + axis + 1, shape.end(), std::int64_t{1}, std::multiplies());
+  // Neighbouring columns go down the axis together, so that memory is read in order.
+  constexpr std::int64_t kColumns = 256;
+  const std::int64_t blocks = ceil_div(inner, kColumns);
   return {.run = [=, count = shape.num_elements()](const Frame& frame) {
-    parallel_ranges(count / length, threads_for(count * 8, threads), [&](std::int64_t begin, std::int64_t end, int) {
-      for (std::int64_t i = begin; i < end; ++i) {
-        const T* in = frame.in<T>(0) + i / inner * length * inner + i % inner;
-        T best = std::numeric_limits<T>::lowest();
-        std::int64_t position = 0;
-        for (std::int64_t j = 0; j < length; ++j) {
-          position = in[j * inner] > best ? j : position;
-          best = std::max(best, in[j * inner]);
-        }
-        if (output_type == int64)
-          frame.out<std::int64_t>()[i] = position;
+    parallel_ranges(count / length / inner * blocks, threads_for(count * 8, threads), [&](std::int64_t begin, std::int64_t end, int) {
+      std::array<std::int64_t, kColumns> positions;
+      for (std::int64_t task = begin; task < end; ++task) {
+        const std::int64_t column = task % blocks * kColumns;
+        const std::int64_t width = std::min(kColumns, inner - column);
+        const T* in = frame.in<T>(0) + task / blocks * length * inner + column;
+        if (inner == 1)
+          find_greatest<T, 1>(in, length, 1, 1, positions.data());
         else
-          frame.out<std::int32_t>()[i] = static_cast<std::int32_t>(position);
+          find_greatest<T, kColumns>(in, length, inner, width, positions.data());
+        const std::int64_t first = task / blocks * inner + column;
+        if (output_type == int64)
+          std::copy_n(positions.begin(), width, frame.out<std::int64_t>() + first);
+        else
+          std::copy_n(positions.begin(), width, frame.out<std::int32_t>() + first);
       }
     });
   }};

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/copy.h"
+#include "kernels/gather.h"
 #include "kernels/thread_pool.h"
 #include "tfcpp/core/error.h"
 

@@ -1,33 +1,10 @@
 #include "kernels/strided.h"
 
-#include <array>
 #include <numeric>
 
+#include "kernels/with_element.h"
+
 namespace tfcpp::kernels {
-namespace {
-
-/// Calls `body` with a type of `size` bytes.
-template <class Body>
-void with_element(std::size_t size, Body body) {
-  switch (size) {
-    case 1:
-      body(std::uint8_t{});
-      break;
-    case 2:
-      body(std::uint16_t{});
-      break;
-    case 4:
-      body(std::uint32_t{});
-      break;
-    case 8:
-      body(std::uint64_t{});
-      break;
-    default:
-      body(std::array<std::uint64_t, 2>{});
-  }
-}
-
-}  // namespace
 
 Dims dense_strides(const Shape& shape) {
   Dims strides(shape.rank(), 1);
@@ -74,6 +51,8 @@ void StridedView::read_as(const T* source, std::int64_t first, std::int64_t coun
     const std::int64_t run = std::min(count, dims_[last] - position[last]);
     if (stride == 1)
       std::copy_n(source + at, run, out);
+    else if (stride == -1)
+      std::reverse_copy(source + at - run + 1, source + at + 1, out);
     else if (stride == 0)
       std::fill_n(out, run, source[at]);
     else
@@ -87,6 +66,35 @@ void StridedView::read_as(const T* source, std::int64_t first, std::int64_t coun
       position[axis] = 0;
       ++position[axis - 1];
     }
+  }
+}
+
+std::optional<std::int64_t> StridedView::as_block() const {
+  return strides_ == Dims{1} ? std::optional(offset_) : std::nullopt;
+}
+
+void StridedView::read_lines(const void* source, std::size_t element_size, Band lines, void* out) const {
+  constexpr std::int64_t kSide = 32;
+  const std::int64_t length = dims_.back();
+  const std::int64_t stride = strides_.back();
+  for (std::int64_t first = lines.begin; first < lines.end; first += kSide) {
+    const std::int64_t count = std::min(kSide, lines.end - first);
+    std::array<std::int64_t, kSide> starts;
+    for (std::int64_t i = 0; i < count; ++i) {
+      starts[i] = offset_;
+      std::int64_t rest = first + i;
+      for (std::size_t axis = dims_.size() - 1; axis-- > 0; rest /= dims_[axis]) starts[i] += rest % dims_[axis] * strides_[axis];
+    }
+    with_element(element_size, [&]<class T>(T) {
+      for (std::int64_t column = 0; column < length; column += kSide) {
+        const std::int64_t width = std::min(kSide, length - column);
+        for (std::int64_t i = 0; i < count; ++i) {
+          const T* from = static_cast<const T*>(source) + starts[i] + column * stride;
+          T* to = static_cast<T*>(out) + (first + i) * length + column;
+          for (std::int64_t j = 0; j < width; ++j) to[j] = from[j * stride];
+        }
+      }
+    });
   }
 }
 

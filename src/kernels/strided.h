@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kernels/kernel.h"
 #include "tfcpp/core/shape.h"
 
@@ -16,6 +18,15 @@ class StridedView {
   /// After how many elements it starts to repeat itself.
   std::int64_t period() const { return strides_[0] == 0 ? size() / dims_[0] : size(); }
 
+  /// Where it starts, if its elements are side by side and in order.
+  std::optional<std::int64_t> as_block() const;
+  /// Whether its lines cut across the source's, so that `read_lines` is much faster than `read`.
+  bool is_transposed() const { return std::abs(strides_.back()) > 4 && std::ranges::count(strides_, 1) > 0; }
+  /// How many runs of its last axis it has.
+  std::int64_t lines() const { return size() / dims_.back(); }
+
+  /// Copies those lines to their places in `out`, in square blocks.
+  void read_lines(const void* source, std::size_t element_size, Band lines, void* out) const;
   /// Copies `count` of its elements, from number `first`.
   void read(const void* source, std::size_t element_size, std::int64_t first, std::int64_t count, void* out) const;
 

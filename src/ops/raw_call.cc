@@ -32,7 +32,7 @@ RawCall& RawCall::input(const std::vector<Tensor>& list) {
 
 Operation RawCall::run_for_effect(const std::string& name) {
   Operation added;
-  dispatch(op_, inputs_, attrs_, name, &added);
+  dispatch(op_, inputs_.all(), attrs_, name, &added);
   return added;
 }
 
@@ -41,7 +41,7 @@ RawResults RawCall::run(const std::string& name) {
   for (const ArgDef& arg : op_.outputs) {
     if (arg.is_list()) list_lengths.push_back(arg.count(attrs_));
   }
-  return {dispatch(op_, inputs_, attrs_, name), std::move(list_lengths)};
+  return {dispatch(op_, inputs_.all(), attrs_, name), std::move(list_lengths)};
 }
 
 }  // namespace tfcpp::raw_ops

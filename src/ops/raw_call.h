@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/op_def.h"
+#include "ops/borrowed_tensors.h"
 #include "tfcpp/graph/operation.h"
 
 namespace tfcpp::raw_ops {
@@ -30,7 +31,7 @@ class RawCall {
   explicit RawCall(int op_index);
   ~RawCall();
 
-  /// Inputs come in the order of the schema.
+  /// Inputs come in the order of the schema, and must outlive the call.
   RawCall& input(const Tensor& tensor);
   RawCall& input(const std::vector<Tensor>& list);
 
@@ -53,7 +54,7 @@ class RawCall {
 
  private:
   const OpDef& op_;
-  Tensors inputs_;
+  BorrowedTensors inputs_;
   Attrs attrs_;
   std::size_t next_arg_ = 0;
 };

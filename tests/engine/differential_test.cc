@@ -105,6 +105,27 @@ TEST(Differential, LargeAndSmallProductsOfEveryLayout) {
   }
 }
 
+TEST(Differential, LargeRearrangements) {
+  const tf::Tensor x = tf::random::stateless_uniform({6, 128, 300}, {5, 6});
+  const auto compute = [&] {
+    std::vector results = tf::execute("Split", {tf::constant(0), x}, {{"num_split", 3}});
+    results.insert(results.end(), {x[tf::slice(1, 5)], tf::transpose(x, {.perm = {0, 2, 1}}), tf::transpose(x), tf::concat({x, x[tf::slice(0, 1)]}, 0),
+                                   tf::stack({x, -x}, {.axis = -1}), tf::gather(x, 299 - tf::range(150) * 2, {.axis = 2}), tf::argmax(x, {.axis = 1})});
+    return results;
+  };
+  const auto actual = compute();
+  const auto reference = tf::use_backend(tf::Backend::tensorflow);
+  const auto expected = compute();
+  for (std::size_t i = 0; i < expected.size(); ++i) EXPECT_TRUE(is_close(actual[i], expected[i], 0)) << i;
+}
+
+TEST(Differential, ASliceThatSharesMemoryOutlivesAnUpdate) {
+  const tf::Variable v(tf::ones({4, 20000}));
+  const tf::Tensor rows = v[tf::slice(1, 3)];
+  v.assign_add(tf::ones({4, 20000}));
+  EXPECT_TRUE(is_close(tf::reduce_max(rows), 1));
+}
+
 TEST(Differential, TiledTrainingSteps) {
   const auto train = [](tf::Backend backend) {
     const auto chosen = tf::use_backend(backend);

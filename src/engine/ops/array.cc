@@ -2,6 +2,7 @@
 #include "engine/ops/registry.h"
 #include "engine/ops/shape_rules.h"
 #include "kernels/copy.h"
+#include "kernels/gather.h"
 
 namespace tfcpp::engine {
 namespace {

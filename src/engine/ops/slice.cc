@@ -112,12 +112,21 @@ class Slice final : public NativeOp {
   bool supports(const OpView& view) const override { return is_plain(view.dtype(0)); }
 
   bool is_view(const OpView& view) const override {
-    const Slicing slicing = resolve(view).value();
-    return Shape(slicing.output).num_elements() == view.shape(0).num_elements() &&
-           std::ranges::all_of(slicing.ranges, [](const Range& range) { return range.step == 1; });
+    const kernels::StridedView taken = elements(view);
+    return taken.as_block() && taken.size() == view.shape(0).num_elements();
+  }
+
+  std::optional<Blocks> as_blocks(const OpView& view, const Specs& /*outputs*/) const override {
+    const auto start = elements(view).as_block();
+    return start ? std::optional(Blocks{0, {*start * size_of(view.dtype(0))}}) : std::nullopt;
   }
 
   kernels::Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
+    return kernels::copy_view(elements(view), size_of(view.dtype(0)), threads);
+  }
+
+ private:
+  static kernels::StridedView elements(const OpView& view) {
     const Slicing slicing = resolve(view).value();
     Dims strides = kernels::dense_strides(view.shape(0));
     Dims dims;
@@ -127,7 +136,7 @@ class Slice final : public NativeOp {
       strides[dims.size()] *= step;
       dims.push_back(count);
     }
-    return kernels::copy_view({dims, strides, offset}, size_of(view.dtype(0)), threads);
+    return {dims, strides, offset};
   }
 };
 

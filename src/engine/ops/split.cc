@@ -32,6 +32,14 @@ class Split final : public NativeOp {
     return kernels::split(value_, rows, std::move(row_bytes), threads);
   }
 
+  std::optional<Blocks> as_blocks(const OpView& view, const Specs& outputs) const override {
+    if (product(view.shape(value_).begin(), view.shape(value_).begin() + axis_of(view)) > 1) return std::nullopt;
+    Blocks blocks{value_};
+    std::size_t next = 0;
+    for (const auto& [shape, dtype] : outputs) blocks.offsets.push_back(std::exchange(next, next + shape.num_elements() * size_of(dtype)));
+    return blocks;
+  }
+
   std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
     RowSplit split{RowSplit::Flags(view.inputs.size(), false)};
     split.inputs[value_] = true;
