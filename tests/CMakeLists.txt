@@ -73,11 +73,9 @@ set_tests_properties(Differential.WithThreeThreads PROPERTIES ENVIRONMENT TFCPP_
 add_test(NAME Docs.PythonToCppRowsExist
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/docs/python_to_cpp_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 
-# The bridges to other libraries are tested with those of them that the environment has. The system's would bring its C
-# library's headers with them.
-find_package(Eigen3 CONFIG QUIET NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
-find_package(OpenCV CONFIG QUIET COMPONENTS core NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
-target_link_libraries(interop_tests PRIVATE $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen> $<TARGET_NAME_IF_EXISTS:opencv_core>)
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(OpenCV CONFIG REQUIRED COMPONENTS core)
+target_link_libraries(interop_tests PRIVATE Eigen3::Eigen opencv_core)
 add_library(dlpack_module MODULE EXCLUDE_FROM_ALL interop/dlpack_module.cc)
 target_link_libraries(dlpack_module PRIVATE tfcpp)
 add_dependencies(parity_programs dlpack_module)

@@ -35,8 +35,7 @@ done <"$out/tidy/includes"
 
 status=0
 for file in "$@"; do
-  # A bridge is compiled only where its library is installed.
-  [[ ${unseen[$file]} && $file != include/tfcpp/interop/* ]] || continue
+  [[ ${unseen[$file]} ]] || continue
   echo "$file: error: no build target compiles or includes this file"
   status=1
 done

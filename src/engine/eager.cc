@@ -56,9 +56,9 @@ struct PreparedCall {
   Tensors operator()(std::span<const Tensor> inputs) const {
     Tensors results;
     if (blocks) {
-      const auto whole = std::make_shared<Buffer>(inputs[blocks->input].buffer());
+      
       for (const auto& [shape, dtype] : outputs)
-        results.push_back({dtype, shape, Buffer::borrow(static_cast<std::byte*>(whole->data()) + blocks->offsets[results.size()], whole)});
+        results.push_back({dtype, shape, inputs[blocks->input].buffer().from(blocks->offsets[results.size()])});
       return results;
     }
     if (!kernel) return {Tensor(outputs[0].dtype, outputs[0].shape, inputs[0].buffer())};

@@ -19,6 +19,15 @@ bool is_small(const TensorSpec& spec) {
   return spec.shape.is_fully_defined() && spec.shape.num_elements() <= kMaxFoldedElements;
 }
 
+/// Whether there is nothing to compute because a batch is empty. Of other empty tensors, libtensorflow is the judge.
+bool is_empty_batch(const OpView& view, const Specs& outputs) {
+  const auto is_empty = [](const TensorSpec& spec) { return is_plain(spec.dtype) && spec.shape.num_elements() == 0; };
+  const auto is_odd = [](const InputView& input) { return std::ranges::count(input.spec->shape, 0) > 1; };
+  const bool has_window = view.attrs.find("padding") != nullptr;
+  return !outputs.empty() && std::ranges::all_of(outputs, is_empty) && std::ranges::none_of(view.inputs, is_odd) &&
+         (!has_window || outputs[0].shape[0] == 0);
+}
+
 Tensors fold_unplanned(const Program::Op& op, const OpView& view, RunOp run_op) {
   Tensors inputs;
   for (const InputView& input : view.inputs) inputs.push_back(*input.value);
@@ -78,7 +87,13 @@ std::optional<IrBuilder::Ids> IrBuilder::add_native(Node& node) {
   const InputViews inputs = ir_.views(node.inputs);
   const OpView view{*node.op, node.attrs, inputs};
   const auto specs = native.infer_quietly(view);
-  if (!specs || !native.can_run(view, *specs)) return std::nullopt;
+  if (!specs) return std::nullopt;
+  if (!native.can_run(view, *specs)) {
+    if (!is_empty_batch(view, *specs) || !native.supports(view)) return std::nullopt;
+    Tensors nothing;
+    for (const auto& [shape, dtype] : *specs) nothing.push_back(Tensor::uninitialized(dtype, shape));
+    return constants(nothing);
+  }
 
   if (native.role() == Role::composite) return static_cast<const CompositeOp&>(native).expand(view, node.inputs, *this);
   if (native.role() == Role::shape || native.role() == Role::view || std::ranges::all_of(*specs, is_small)) {

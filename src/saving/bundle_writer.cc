@@ -36,7 +36,7 @@ Written append_strings(const detail::Replacement& file, const Tensor& tensor) {
 Written append_plain(const detail::Replacement& file, const Tensor& tensor) {
   const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
   file.append(bytes);
-  return {bytes.size(), absl::ComputeCrc32c(bytes)};
+  return {bytes.size(), compute_crc(bytes)};
 }
 
 /// Returns the index's entries.

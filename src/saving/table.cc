@@ -15,7 +15,7 @@ std::string block_at(std::string_view file, ByteReader& handle) {
   reader.take(handle.varint());
   const std::string_view block = reader.take(handle.varint());
   const std::string_view compression = reader.take(1);
-  check_crc(absl::ExtendCrc32c(absl::ComputeCrc32c(block), compression), reader.little_endian(4));
+  check_crc(absl::ExtendCrc32c(compute_crc(block), compression), reader.little_endian(4));
   if (compression[0] == kUncompressed) return std::string(block);
   if (compression[0] != kSnappy) throw UnimplementedError("it has the unknown compression code ", int{compression[0]});
   std::string expanded;

@@ -32,7 +32,7 @@ class Block {
     append_varint(location, offset);
     append_varint(location, file.size() - offset);
     file += kUncompressed;
-    append_little_endian(file, masked_crc(absl::ComputeCrc32c(std::string_view(file).substr(offset))));
+    append_little_endian(file, masked_crc(compute_crc(std::string_view(file).substr(offset))));
     return location;
   }
 

@@ -31,7 +31,7 @@ std::string framed_record(std::string_view bytes) {
   std::string record;
   const std::uint64_t length = bytes.size();
   for (const std::string_view part : {std::string_view(reinterpret_cast<const char*>(&length), sizeof length), bytes}) {
-    const std::uint32_t crc = masked_crc(absl::ComputeCrc32c(part));
+    const std::uint32_t crc = masked_crc(compute_crc(part));
     record.append(part).append(reinterpret_cast<const char*>(&crc), sizeof crc);
   }
   return record;

@@ -251,6 +251,12 @@ TEST(Fusion, CallsAreInlined) {
   EXPECT_THAT(checked_steps({tf::constant({5, 0})}, body), ElementsAre("GatherV2", "Mul+Relu"));
 }
 
+TEST(Fusion, AnEmptyBatchNeedsNoKernel) {
+  const tf::Variable filter(noise({3, 3, 2, 4}));
+  const auto body = [&](In in) { return tf::nn::softmax(tf::reduce_mean(Convolution()(in[0], filter), {.axis = {1, 2}})); };
+  EXPECT_THAT(checked_steps({noise({0, 5, 5, 2})}, body), testing::IsEmpty());
+}
+
 TEST(Profile, TimesEachStep) {
   const auto f = tf::function([](const tf::Tensor& x) { return tf::reduce_sum(tf::exp(x) + 1); });
   const tf::Tensor x = noise({100});

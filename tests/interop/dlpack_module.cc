@@ -1,9 +1,6 @@
-// What tests/parity/test_dlpack.py calls through ctypes. Without DLPack 1 it is empty, and that test skips.
-#if __has_include(<dlpack/dlpack.h>)
+// What tests/parity/test_dlpack.py calls through ctypes.
 #include "tfcpp/interop/dlpack.h"
-#endif
 
-#ifdef DLPACK_MAJOR_VERSION
 
 using tfcpp::Tensor;
 namespace interop = tfcpp::interop;
@@ -24,4 +21,3 @@ const char* dtype_name(const Tensor* tensor) { return tfcpp::dtype_name(tensor->
 void release(const Tensor* tensor) { delete tensor; }
 }
 
-#endif

@@ -5,15 +5,9 @@
 #include "tfcpp/interop/memory.h"
 #include "tfcpp/ops/nn.h"
 
-#if __has_include(<dlpack/dlpack.h>)
 #include "tfcpp/interop/dlpack.h"
-#endif
-#if __has_include(<Eigen/Core>)
 #include "tfcpp/interop/eigen.h"
-#endif
-#if __has_include(<opencv2/core.hpp>)
 #include "tfcpp/interop/opencv.h"
-#endif
 
 namespace {
 
@@ -59,7 +53,6 @@ TEST(Interop, BothBackEndsComputeOnMemoryThatIsAlignedOnlyForItsElements) {
 }
 
 TEST(Interop, DlpackHasOneOwner) {
-#if __has_include(<dlpack/dlpack.h>)
   DLManagedTensor* lent = interop::to_dlpack(tf::constant({{1, 2, 3}, {4, 5, 6}}));
   EXPECT_THAT(std::vector(lent->dl_tensor.strides, lent->dl_tensor.strides + 2), testing::ElementsAre(3, 1));
   const void* data = lent->dl_tensor.data;
@@ -85,13 +78,9 @@ TEST(Interop, DlpackHasOneOwner) {
   EXPECT_THAT([&] { interop::from_dlpack(&foreign); }, throws<tf::UnimplementedError>("device type 2"));
   EXPECT_EQ(deletions, 3);
   EXPECT_THAT([] { interop::to_dlpack(tf::constant("text")); }, throws<tf::InvalidArgumentError>("got string"));
-#else
-  GTEST_SKIP() << "The environment has no DLPack";
-#endif
 }
 
 TEST(Interop, Eigen) {
-#if __has_include(<Eigen/Core>)
   const Eigen::MatrixXd matrix{{1, 2, 3}, {4, 5, 6}};
   const tf::Tensor tensor = interop::from_eigen(matrix);
   EXPECT_TRUE(is_close(tensor, tf::constant({{1, 2, 3}, {4, 5, 6}}, {.dtype = tf::float64})));
@@ -104,13 +93,9 @@ TEST(Interop, Eigen) {
   EXPECT_THAT([&] { interop::eigen_view<float>(tensor); }, throws<tf::InvalidArgumentError>("float64"));
   const tf::Tensor cube = tf::ones({1, 1, 1});
   EXPECT_THAT([&] { interop::eigen_view<float>(cube); }, throws<tf::InvalidArgumentError>("(1, 1, 1)"));
-#else
-  GTEST_SKIP() << "The environment has no Eigen";
-#endif
 }
 
 TEST(Interop, OpenCv) {
-#if __has_include(<opencv2/core.hpp>)
   cv::Mat image(2, 3, CV_8UC2);
   std::iota(image.data, image.data + 12, 0);
   const tf::Tensor copy = interop::from_mat(image);
@@ -127,9 +112,6 @@ TEST(Interop, OpenCv) {
   EXPECT_THAT([&] { interop::from_mat(image); }, throws<tf::InvalidArgumentError>("empty"));
   EXPECT_THAT([] { interop::to_mat(tf::constant({{true}})); }, throws<tf::InvalidArgumentError>("got bool"));
   EXPECT_THAT([] { interop::to_mat(tf::ones({3})); }, throws<tf::InvalidArgumentError>("(3,)"));
-#else
-  GTEST_SKIP() << "The environment has no OpenCV";
-#endif
 }
 
 }  // namespace

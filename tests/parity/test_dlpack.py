@@ -8,9 +8,8 @@ import weakref
 from pathlib import Path
 
 import numpy as np
-import pytest
 
-SKIPPED = 77
+
 POINTER = ctypes.c_void_p
 
 
@@ -65,14 +64,10 @@ def test_numpy_exchanges_arrays():
     # In a process of its own, since Python's TensorFlow has other builds of the library's dependencies.
     path = Path(os.environ["TFCPP_PROGRAMS"]).parent / "lib" / "libdlpack_module.so"
     result = subprocess.run([sys.executable, __file__, path], capture_output=True, text=True, check=False)
-    if result.returncode == SKIPPED:
-        pytest.skip("The C++ environment has no DLPack 1")
     assert result.returncode == 0, result.stderr
 
 
 if __name__ == "__main__":
     library = ctypes.CDLL(sys.argv[1])
-    if not hasattr(library, "from_dlpack"):
-        sys.exit(SKIPPED)
     exchange(library, versioned=False)
     exchange(library, versioned=True)

@@ -30,6 +30,9 @@ class Buffer {
   static Buffer borrow(const void* data, std::shared_ptr<const void> owner);
   static Buffer hold(std::shared_ptr<Opaque> object);
 
+  /// The memory from `offset` bytes on. It keeps all of this alive, and is never written.
+  Buffer from(std::size_t offset) const { return {static_cast<std::byte*>(data_) + offset, owner_, Kind::borrowed}; }
+
   void* data() const { return data_; }
   /// The held object, if there is one and it is a `T`.
   template <class T>
