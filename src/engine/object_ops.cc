@@ -10,6 +10,7 @@ ObjectOp find_object_op(const OpDef& op, DType first_input) {
   static const Immortal<ObjectOps> table([] {
     ObjectOps ops = control_flow_ops();
     ops.merge(list_ops());
+    ops.merge(scatter_ops());
     return ops;
   }());
   if ((op.name == "AddN" || op.name == "ZerosLike") && first_input != variant) return nullptr;

@@ -4,7 +4,7 @@
 
 #include "core/op_view.h"
 
-/// Native ops on functions and tensor lists. They work on whole tensors, so a plan runs them as it reaches them.
+/// Native ops on functions, tensor lists and rows of variables. They work on whole tensors, so a plan runs them as it reaches them.
 namespace tfcpp::engine {
 
 /// Returns nothing for a call that libtensorflow should run, or refuse.
@@ -19,5 +19,6 @@ Specs infer_object_op(const OpView& view);
 
 ObjectOps control_flow_ops();
 ObjectOps list_ops();
+ObjectOps scatter_ops();
 
 }  // namespace tfcpp::engine

@@ -106,7 +106,9 @@ class Plan::Run {
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
       const TensorSpec& expected = ir_.values[node.outputs[i]].spec;
       const Tensor& output = last_unplanned_[i];
-      if (output.dtype() != expected.dtype || !output.shape().is_compatible_with(expected.shape)) {
+      // Some ops, such as Svd, have outputs that they do not fill and whose shape functions say otherwise.
+      const bool is_used = std::ranges::count(step.released_slots, step.outputs[i].slot) == 0;
+      if (is_used && (output.dtype() != expected.dtype || !output.shape().is_compatible_with(expected.shape))) {
         throw InvalidArgumentError(node.op->name, ": the graph says that output ", i, " is ", expected, ", but it is ",
                                    output.spec());
       }

@@ -101,11 +101,30 @@ TEST(Plan, LendsAVariableToLibtensorflowBetweenNativeWrites) {
   const tf::Variable v({0.F, 0.F});
   const auto f = tf::function([&] {
     v.assign_add({1, 1});
-    tf::raw_ops::ResourceScatterAdd(v.handle(), tf::constant({1}), tf::constant({10.F}));
+    tf::raw_ops::ResourceScatterMul(v.handle(), tf::constant({1}), tf::constant({11.F}));
     return v.assign(v * 2).value();
   });
   EXPECT_TRUE(is_close(f(), {2, 22}));
-  EXPECT_TRUE(is_close(f(), {6, 66}));
+  EXPECT_TRUE(is_close(f(), {6, 506}));
+}
+
+TEST(Plan, ScattersIntoAVariableInPlace) {
+  const tf::Variable v({{1.F, 2.F}, {3.F, 4.F}});
+  const auto subtract = tf::function([&](const tf::Tensor& rows) { tf::raw_ops::ResourceScatterSub(v.handle(), rows, tf::ones({2, 2})); });
+  subtract(tf::constant({1, 1}));
+  const void* before = address_of(v);
+  subtract(tf::constant({0, 1}));
+  EXPECT_EQ(address_of(v), before);
+  const tf::Tensor held = v;
+  EXPECT_THROW(subtract(tf::constant({0, 2})), tf::InvalidArgumentError);
+  tf::raw_ops::ResourceScatterUpdate(v.handle(), tf::constant(0), tf::constant({7.F, 8.F}));
+  EXPECT_TRUE(is_close(held, {{0, 1}, {0, 1}}));
+  EXPECT_TRUE(is_close(v, {{7, 8}, {0, 1}}));
+}
+
+TEST(Plan, IgnoresTheShapeOfAnOutputThatNothingUses) {
+  const auto f = tf::function([](const tf::Tensor& x) { return tf::raw_ops::Svd(x, {.compute_uv = false}).s * 2; });
+  EXPECT_TRUE(is_close(f(tf::constant({{3.F, 0.F}, {0.F, 4.F}})), {8, 6}));
 }
 
 TEST(Plan, PacksAFilterAgainWhenItChanges) {
