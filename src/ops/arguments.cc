@@ -81,6 +81,13 @@ Tensor all_axes(const Tensor& input) {
   return index_vector(axes);
 }
 
+Tensor reversed_axes(const Tensor& input) {
+  if (!input.shape().has_rank()) return rank(input) - 1 - all_axes(input);
+  Dims axes;
+  for (int axis = input.rank(); axis-- > 0;) axes.push_back(axis);
+  return index_vector(axes);
+}
+
 Tensor positive_axis(const Tensor& input, int axis) {
   if (input.shape().has_rank()) return index_scalar(input.shape().axis_index(axis));
   return axis < 0 ? rank(input) + axis : index_scalar(axis);

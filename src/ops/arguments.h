@@ -25,6 +25,7 @@ Shape common_shape(const Shape& a, const Shape& b);
 
 /// 0 up to the rank of `input`.
 Tensor all_axes(const Tensor& input);
+Tensor reversed_axes(const Tensor& input);
 
 /// `axis` of `input` counted from the front, as an int32 scalar.
 Tensor positive_axis(const Tensor& input, int axis);

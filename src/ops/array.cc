@@ -178,7 +178,7 @@ Tensor squeeze(const Tensor& input, const SqueezeOptions& options) {
 }
 
 Tensor transpose(const Tensor& a, const TransposeOptions& options) {
-  const Tensor perm = options.perm.given() ? index_vector(options.perm.list()) : rank(a) - 1 - all_axes(a);
+  const Tensor perm = options.perm.given() ? index_vector(options.perm.list()) : reversed_axes(a);
   return (options.conjugate && is_complex(a.dtype()) ? raw_ops::ConjugateTranspose : raw_ops::Transpose)(
       a, perm, {options.name});
 }
