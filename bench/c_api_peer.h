@@ -11,7 +11,8 @@
 namespace tfcpp::bench {
 
 inline CTensor copy_of(const Tensor& from) {
-  CTensor tensor(TF_AllocateTensor(static_cast<TF_DataType>(from.dtype()), from.shape().begin(), from.rank(), from.bytes().size()));
+  CTensor tensor(TF_AllocateTensor(static_cast<TF_DataType>(from.dtype()), from.shape().begin(), from.rank(),
+                                   from.bytes().size()));
   std::memcpy(TF_TensorData(tensor.get()), from.bytes().data(), from.bytes().size());
   return tensor;
 }

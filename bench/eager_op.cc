@@ -44,7 +44,8 @@ class CApiOp {
     if (bytes.size() != expected.bytes().size()) return false;
     tf::Tensor theirs = tf::Tensor::uninitialized(expected.dtype(), expected.shape());
     std::ranges::copy(bytes, theirs.mutable_bytes().begin());
-    return tf::reduce_max(tf::abs(tf::cast(theirs, tf::float32) - tf::cast(expected, tf::float32))).item<float>() < 1e-5;
+    return tf::reduce_max(tf::abs(tf::cast(theirs, tf::float32) - tf::cast(expected, tf::float32))).item<float>() <
+           1e-5;
   }
 
  private:

@@ -17,9 +17,11 @@ struct Inputs {
 };
 
 // Each is spelled as in Python, which evaluates that text.
-#define OP(python, ...) {python, [](const Inputs& in) -> Tensor { \
-    [[maybe_unused]] const auto& [x, y, row, ids, image, filter] = in; \
-    return __VA_ARGS__; }}
+#define OP(python, ...)                                                 \
+  {python, [](const Inputs& in) -> Tensor {                             \
+     [[maybe_unused]] const auto& [x, y, row, ids, image, filter] = in; \
+     return __VA_ARGS__;                                                \
+   }}
 
 const std::vector<std::pair<const char*, Tensor (*)(const Inputs&)>>& ops() {
   static const std::vector<std::pair<const char*, Tensor (*)(const Inputs&)>> all{
@@ -90,12 +92,16 @@ double seconds_per_call(const std::function<Tensor()>& op, const Inputs& inputs,
          calls;
 }
 
-double checksum(const Tensor& result) { return tf::reduce_sum(tf::cast(tf::abs(tf::cast(result, tf::complex128)), tf::float64)).item<double>(); }
+double checksum(const Tensor& result) {
+  return tf::reduce_sum(tf::cast(tf::abs(tf::cast(result, tf::complex128)), tf::float64)).item<double>();
+}
 
 /// Prints the seconds for each batch, and the last batch's checksum.
 void run_pipeline(const std::string& folder) {
   const auto load = [](const Tensor& path) {
-    return tf::image::flip_left_right(tf::image::resize(tf::io::decode_jpeg(tf::io::read_file(path), {.channels = 3}), {224, 224})) / 255;
+    return tf::image::flip_left_right(
+               tf::image::resize(tf::io::decode_jpeg(tf::io::read_file(path), {.channels = 3}), {224, 224})) /
+           255;
   };
   const auto batches = tf::data::Dataset::list_files(folder + "/*.jpg", {.shuffle = false})
                            .repeat(8)

@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import numpy as np
+
 from report import Comparison, markdown
 from side import BenchmarkError, Setting, Side, program, run_quietly
 

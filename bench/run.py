@@ -16,7 +16,6 @@ from report import Comparison, markdown_table
 from side import BenchmarkError, Setting, proc_field, program, run_once
 from training import WORKLOADS, compare_training
 
-
 EAGER_OPS = ("add", "broadcast", "less", "relu", "exp", "softmax", "matmul", "sum", "reshape", "transpose")
 
 
@@ -75,7 +74,10 @@ def main() -> None:
 
     benchmarks: dict[str, Callable[[], Comparison]] = {
         **{workload.name: partial(compare_training, workload, measure_fma_peak) for workload in WORKLOADS},
-        **{f"eager_{op}": partial(compare_with_c_api, f"eager_{op}", "eager_op", "TFE_Execute", [op]) for op in EAGER_OPS},
+        **{
+            f"eager_{op}": partial(compare_with_c_api, f"eager_{op}", "eager_op", "TFE_Execute", [op])
+            for op in EAGER_OPS
+        },
         "image_pipeline": compare_pipeline,
         "session_run": partial(compare_with_c_api, "session_run", "session_run", "TF_SessionRun", ["pool", "inline"]),
         "graph_10k": partial(compare_graph_build, "graph_10k", 10_000),
@@ -89,7 +91,8 @@ def main() -> None:
     names = chosen_names(
         [*benchmarks, *inference, "ops"],
         {**groups, "eager": [f"eager_{op}" for op in EAGER_OPS]},
-        default=[*benchmarks, "inference", "ops"])
+        default=[*benchmarks, "inference", "ops"],
+    )
 
     measure_fma_peak()
     tables = []

@@ -1,7 +1,5 @@
 #include "core/thread_state.h"
 
-
-
 #include "core/device_name.h"
 #include "core/per_thread.h"
 #include "core/settings.h"

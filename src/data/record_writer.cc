@@ -32,7 +32,7 @@ class TFRecordWriter::File {
   ~File() { deflateEnd(&stream_); }
 
   void append_with_checksum(std::string_view bytes) {
-    const std::uint32_t checksum = masked_crc(absl::ComputeCrc32c(bytes));
+    const std::uint32_t checksum = masked_crc(compute_crc(bytes));
     for (std::size_t at = 0; at < bytes.size(); at += kBlockBytes) {
       pending_ += bytes.substr(at, kBlockBytes);
       if (pending_.size() >= kBlockBytes) drain(Z_NO_FLUSH);

@@ -10,7 +10,8 @@ CallKey::CallKey(const OpDef& op, const NativeOp& native, std::span<const Tensor
     const auto& [shape, dtype] = inputs[i].spec();
     add(static_cast<std::uint64_t>(dtype) << 32U | shape.dims().size());
     for (const std::int64_t dim : shape) add(dim);
-    if (holds_values(native, i, inputs[i])) add_bytes(inputs[i].buffer().data(), shape.num_elements() * (dtype == int32 ? 4 : 8));
+    if (holds_values(native, i, inputs[i]))
+      add_bytes(inputs[i].buffer().data(), shape.num_elements() * (dtype == int32 ? 4 : 8));
   }
   for (const auto& [name, value] : attrs) {
     add_bytes(name.data(), name.size());

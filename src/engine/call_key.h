@@ -22,7 +22,8 @@ class CallKey {
   std::size_t hash() const { return hash_ >> 32U; }
 
   friend bool operator==(const CallKey& a, const CallKey& b) {
-    return a.hash_ == b.hash_ && a.size_ == b.size_ && std::equal(a.words_.begin(), a.words_.begin() + a.size_, b.words_.begin());
+    return a.hash_ == b.hash_ && a.size_ == b.size_ &&
+           std::equal(a.words_.begin(), a.words_.begin() + a.size_, b.words_.begin());
   }
 
  private:

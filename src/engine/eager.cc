@@ -56,7 +56,6 @@ struct PreparedCall {
   Tensors operator()(std::span<const Tensor> inputs) const {
     Tensors results;
     if (blocks) {
-      
       for (const auto& [shape, dtype] : outputs)
         results.push_back({dtype, shape, inputs[blocks->input].buffer().from(blocks->offsets[results.size()])});
       return results;
@@ -76,10 +75,12 @@ struct PreparedCall {
 
 PreparedCall prepare(const NativeOp& native, const OpView& view, const Specs& specs) {
   if (native.is_view(view)) return {specs, nullptr};
-  // A block keeps its whole tensor alive, so a small one is copied. libtensorflow would copy an unaligned one each time.
+  // A block keeps its whole tensor alive, so a small one is copied. libtensorflow would copy an unaligned one each
+  // time.
   constexpr std::int64_t kFewestShared = 16L * 1024;
   if (const auto blocks = specs[0].shape.num_elements() >= kFewestShared ? native.as_blocks(view, specs) : std::nullopt;
-      blocks && std::ranges::all_of(blocks->offsets, [](std::size_t offset) { return offset % Buffer::alignment == 0; }))
+      blocks &&
+      std::ranges::all_of(blocks->offsets, [](std::size_t offset) { return offset % Buffer::alignment == 0; }))
     return {specs, nullptr, blocks};
   const auto build = [&] { return std::make_shared<Kernel>(native.build(view, specs, settings::take_threads())); };
   if (!native.is_slow_to_build()) return {specs, build()};
@@ -101,7 +102,8 @@ struct RecentCalls {
 };
 
 /// Null if the call cannot be kept.
-const PreparedCall* find_prepared(const OpDef& op, const NativeOp& native, std::span<const Tensor> inputs, const Attrs& attrs) {
+const PreparedCall* find_prepared(const OpDef& op, const NativeOp& native, std::span<const Tensor> inputs,
+                                  const Attrs& attrs) {
   const CallKey key(op, native, inputs, attrs);
   if (!key.is_valid()) return nullptr;
   auto& entries = PerThread<RecentCalls>::get().entries;
@@ -151,7 +153,6 @@ Tensor describe_shape(const OpView& view, const TensorSpec& output) {
 
 Tensors run(const NativeOp& native, const OpView& view, const Specs& outputs) {
   switch (native.role()) {
-    
     case Role::shape:
       return {describe_shape(view, outputs[0])};
     case Role::variable:

@@ -58,7 +58,9 @@ class NativeOp {
   /// Whether this call leaves the elements of its first input as they are, in their order.
   virtual bool is_view(const OpView& /*view*/) const { return role() == Role::view; }
   /// If each output is one block of an input's memory: which input, and at how many bytes each starts.
-  virtual std::optional<Blocks> as_blocks(const OpView& /*view*/, const Specs& /*outputs*/) const { return std::nullopt; }
+  virtual std::optional<Blocks> as_blocks(const OpView& /*view*/, const Specs& /*outputs*/) const {
+    return std::nullopt;
+  }
   /// Whether an input is known to be only computed on, so that its values cannot matter to a shape.
   virtual bool is_data(std::size_t /*input*/) const { return false; }
   /// Whether an input is usually weights, which the kernel may pack.

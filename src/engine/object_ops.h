@@ -4,7 +4,8 @@
 
 #include "core/op_view.h"
 
-/// Native ops on functions, tensor lists and rows of variables. They work on whole tensors, so a plan runs them as it reaches them.
+/// Native ops on functions, tensor lists and rows of variables. They work on whole tensors, so a plan runs them as it
+/// reaches them.
 namespace tfcpp::engine {
 
 /// Returns nothing for a call that libtensorflow should run, or refuse.

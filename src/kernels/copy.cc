@@ -3,10 +3,8 @@
 #include <cstring>
 #include <numeric>
 
-
 #include "kernels/thread_pool.h"
 #include "kernels/with_element.h"
-
 
 namespace tfcpp::kernels {
 namespace {
@@ -33,8 +31,8 @@ struct Strided {
   std::int64_t stride;
 };
 
-/// Calls `copy(frame, piece, place in the whole, place in the piece, rows, bytes)` until all is covered. Each row of the
-/// whole is a row of each piece in turn.
+/// Calls `copy(frame, piece, place in the whole, place in the piece, rows, bytes)` until all is covered. Each row of
+/// the whole is a row of each piece in turn.
 template <class Copy>
 Kernel over_pieces(std::int64_t rows, std::vector<std::size_t> row_bytes, int threads, Copy copy) {
   constexpr std::int64_t kBlockBytes = 16L * 1024;
@@ -53,7 +51,8 @@ Kernel over_pieces(std::int64_t rows, std::vector<std::size_t> row_bytes, int th
           const std::int64_t last = std::min<std::int64_t>(start + row_bytes[piece], own_bytes.end);
           if (first >= last) continue;
           copy(frame, piece, Strided{row * total + first, total},
-               Strided{static_cast<std::int64_t>(row * row_bytes[piece]) + first - start, static_cast<std::int64_t>(row_bytes[piece])},
+               Strided{static_cast<std::int64_t>(row * row_bytes[piece]) + first - start,
+                       static_cast<std::int64_t>(row_bytes[piece])},
                std::min(block, own_rows.end - row), last - first);
         }
       }
@@ -77,15 +76,19 @@ Kernel copy_view(const StridedView& view, std::size_t element_size, int threads)
 }
 
 Kernel concatenate(std::int64_t rows, std::vector<std::size_t> row_bytes, int threads) {
-  const auto copy = [](const Frame& frame, std::size_t piece, Strided whole, Strided own, std::int64_t count, std::size_t bytes) {
-    copy_rows(frame.out<std::byte>() + whole.offset, whole.stride, frame.in<std::byte>(piece) + own.offset, own.stride, count, bytes);
+  const auto copy = [](const Frame& frame, std::size_t piece, Strided whole, Strided own, std::int64_t count,
+                       std::size_t bytes) {
+    copy_rows(frame.out<std::byte>() + whole.offset, whole.stride, frame.in<std::byte>(piece) + own.offset, own.stride,
+              count, bytes);
   };
   return over_pieces(rows, std::move(row_bytes), threads, copy);
 }
 
 Kernel split(std::size_t input, std::int64_t rows, std::vector<std::size_t> row_bytes, int threads) {
-  const auto copy = [input](const Frame& frame, std::size_t piece, Strided whole, Strided own, std::int64_t count, std::size_t bytes) {
-    copy_rows(frame.out<std::byte>(piece) + own.offset, own.stride, frame.in<std::byte>(input) + whole.offset, whole.stride, count, bytes);
+  const auto copy = [input](const Frame& frame, std::size_t piece, Strided whole, Strided own, std::int64_t count,
+                            std::size_t bytes) {
+    copy_rows(frame.out<std::byte>(piece) + own.offset, own.stride, frame.in<std::byte>(input) + whole.offset,
+              whole.stride, count, bytes);
   };
   return over_pieces(rows, std::move(row_bytes), threads, copy);
 }

@@ -30,7 +30,8 @@ void gather_slices(const GatherShape shape, const Frame& frame, Band slices, Byt
       }
       // The processor cannot guess where a later row starts. The rest of a long one it streams by itself.
       if (std::is_integral_v<Bytes> && position + kRowsAhead < end) {
-        const auto later = std::clamp<std::int64_t>(index_at(indices, shape.index_type, position + kRowsAhead), 0, shape.choices - 1);
+        const auto later =
+            std::clamp<std::int64_t>(index_at(indices, shape.index_type, position + kRowsAhead), 0, shape.choices - 1);
         prefetch(values + later * bytes, std::min<std::size_t>(bytes, kMostPrefetched));
       }
       std::memcpy(out, values + index * bytes, bytes);

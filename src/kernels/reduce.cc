@@ -83,23 +83,24 @@ Kernel argmax_of(const Shape& shape, int axis, DType output_type, int threads) {
   constexpr std::int64_t kColumns = 256;
   const std::int64_t blocks = ceil_div(inner, kColumns);
   return {.run = [=, count = shape.num_elements()](const Frame& frame) {
-    parallel_ranges(count / length / inner * blocks, threads_for(count * 8, threads), [&](std::int64_t begin, std::int64_t end, int) {
-      std::array<std::int64_t, kColumns> positions;
-      for (std::int64_t task = begin; task < end; ++task) {
-        const std::int64_t column = task % blocks * kColumns;
-        const std::int64_t width = std::min(kColumns, inner - column);
-        const T* in = frame.in<T>(0) + task / blocks * length * inner + column;
-        if (inner == 1)
-          find_greatest<T, 1>(in, length, 1, 1, positions.data());
-        else
-          find_greatest<T, kColumns>(in, length, inner, width, positions.data());
-        const std::int64_t first = task / blocks * inner + column;
-        if (output_type == int64)
-          std::copy_n(positions.begin(), width, frame.out<std::int64_t>() + first);
-        else
-          std::copy_n(positions.begin(), width, frame.out<std::int32_t>() + first);
-      }
-    });
+    parallel_ranges(count / length / inner * blocks, threads_for(count * 8, threads),
+                    [&](std::int64_t begin, std::int64_t end, int) {
+                      std::array<std::int64_t, kColumns> positions;
+                      for (std::int64_t task = begin; task < end; ++task) {
+                        const std::int64_t column = task % blocks * kColumns;
+                        const std::int64_t width = std::min(kColumns, inner - column);
+                        const T* in = frame.in<T>(0) + task / blocks * length * inner + column;
+                        if (inner == 1)
+                          find_greatest<T, 1>(in, length, 1, 1, positions.data());
+                        else
+                          find_greatest<T, kColumns>(in, length, inner, width, positions.data());
+                        const std::int64_t first = task / blocks * inner + column;
+                        if (output_type == int64)
+                          std::copy_n(positions.begin(), width, frame.out<std::int64_t>() + first);
+                        else
+                          std::copy_n(positions.begin(), width, frame.out<std::int32_t>() + first);
+                      }
+                    });
   }};
 }
 

@@ -83,7 +83,8 @@ void StridedView::read_lines(const void* source, std::size_t element_size, Band 
     for (std::int64_t i = 0; i < count; ++i) {
       starts[i] = offset_;
       std::int64_t rest = first + i;
-      for (std::size_t axis = dims_.size() - 1; axis-- > 0; rest /= dims_[axis]) starts[i] += rest % dims_[axis] * strides_[axis];
+      for (std::size_t axis = dims_.size() - 1; axis-- > 0; rest /= dims_[axis])
+        starts[i] += rest % dims_[axis] * strides_[axis];
     }
     with_element(element_size, [&]<class T>(T) {
       for (std::int64_t column = 0; column < length; column += kSide) {

@@ -27,7 +27,9 @@ class BorrowedTensors {
  private:
   static constexpr std::size_t kBorrowed = 6;
 
-  std::span<const Tensor> borrowed() const { return {std::launder(reinterpret_cast<const Tensor*>(bytes_.data())), count_}; }
+  std::span<const Tensor> borrowed() const {
+    return {std::launder(reinterpret_cast<const Tensor*>(bytes_.data())), count_};
+  }
 
   alignas(Tensor) std::array<std::byte, kBorrowed * sizeof(Tensor)> bytes_;
   std::size_t count_ = 0;

@@ -42,7 +42,8 @@ class RawCall {
     }
     // Most calls leave these alone, and setting them is much of a small op's time.
     if constexpr (std::same_as<T, bool> || std::same_as<T, std::string>) {
-      if (const T* usual = op_.attrs[index].default_value.template get_if<T>(); usual != nullptr && *usual == value) return *this;
+      if (const T* usual = op_.attrs[index].default_value.template get_if<T>(); usual != nullptr && *usual == value)
+        return *this;
     }
     attrs_.set(op_.attrs[index].name, value);
     return *this;

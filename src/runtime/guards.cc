@@ -84,6 +84,13 @@ void check_list_length(const OpView& view) {
   }
 }
 
+/// The real transforms index their result before they look at its size.
+void check_fft_length(const OpView& view) {
+  if (!view.op.name.starts_with("RFFT") && !view.op.name.starts_with("IRFFT")) return;
+  const auto lengths = view.ints(1);
+  if (lengths && std::ranges::count(*lengths, 0) > 0) view.fail("expected a positive fft_length, got 0");
+}
+
 }  // namespace
 
 void check_safe_to_execute(const OpView& view) {
@@ -93,6 +100,7 @@ void check_safe_to_execute(const OpView& view) {
   check_variable_types(view);
   check_summary_scalars(view);
   check_list_length(view);
+  check_fft_length(view);
   if (!view.inputs.empty()) check_ranks(view);
 }
 

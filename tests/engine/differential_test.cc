@@ -109,8 +109,9 @@ TEST(Differential, LargeRearrangements) {
   const tf::Tensor x = tf::random::stateless_uniform({6, 128, 300}, {5, 6});
   const auto compute = [&] {
     std::vector results = tf::execute("Split", {tf::constant(0), x}, {{"num_split", 3}});
-    results.insert(results.end(), {x[tf::slice(1, 5)], tf::transpose(x, {.perm = {0, 2, 1}}), tf::transpose(x), tf::concat({x, x[tf::slice(0, 1)]}, 0),
-                                   tf::stack({x, -x}, {.axis = -1}), tf::gather(x, 299 - tf::range(150) * 2, {.axis = 2}), tf::argmax(x, {.axis = 1})});
+    results.insert(results.end(), {x[tf::slice(1, 5)], tf::transpose(x, {.perm = {0, 2, 1}}), tf::transpose(x),
+                                   tf::concat({x, x[tf::slice(0, 1)]}, 0), tf::stack({x, -x}, {.axis = -1}),
+                                   tf::gather(x, 299 - tf::range(150) * 2, {.axis = 2}), tf::argmax(x, {.axis = 1})});
     return results;
   };
   const auto actual = compute();

@@ -253,7 +253,9 @@ TEST(Fusion, CallsAreInlined) {
 
 TEST(Fusion, AnEmptyBatchNeedsNoKernel) {
   const tf::Variable filter(noise({3, 3, 2, 4}));
-  const auto body = [&](In in) { return tf::nn::softmax(tf::reduce_mean(Convolution()(in[0], filter), {.axis = {1, 2}})); };
+  const auto body = [&](In in) {
+    return tf::nn::softmax(tf::reduce_mean(Convolution()(in[0], filter), {.axis = {1, 2}}));
+  };
   EXPECT_THAT(checked_steps({noise({0, 5, 5, 2})}, body), testing::IsEmpty());
 }
 

@@ -110,7 +110,8 @@ TEST(Plan, LendsAVariableToLibtensorflowBetweenNativeWrites) {
 
 TEST(Plan, ScattersIntoAVariableInPlace) {
   const tf::Variable v({{1.F, 2.F}, {3.F, 4.F}});
-  const auto subtract = tf::function([&](const tf::Tensor& rows) { tf::raw_ops::ResourceScatterSub(v.handle(), rows, tf::ones({2, 2})); });
+  const auto subtract = tf::function(
+      [&](const tf::Tensor& rows) { tf::raw_ops::ResourceScatterSub(v.handle(), rows, tf::ones({2, 2})); });
   subtract(tf::constant({1, 1}));
   const void* before = address_of(v);
   subtract(tf::constant({0, 1}));

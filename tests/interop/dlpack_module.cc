@@ -1,7 +1,6 @@
 // What tests/parity/test_dlpack.py calls through ctypes.
 #include "tfcpp/interop/dlpack.h"
 
-
 using tfcpp::Tensor;
 namespace interop = tfcpp::interop;
 
@@ -20,4 +19,3 @@ const char* dtype_name(const Tensor* tensor) { return tfcpp::dtype_name(tensor->
 
 void release(const Tensor* tensor) { delete tensor; }
 }
-

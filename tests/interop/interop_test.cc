@@ -2,12 +2,11 @@
 
 #include "support/expect.h"
 #include "tfcpp/dispatch/function.h"
-#include "tfcpp/interop/memory.h"
-#include "tfcpp/ops/nn.h"
-
 #include "tfcpp/interop/dlpack.h"
 #include "tfcpp/interop/eigen.h"
+#include "tfcpp/interop/memory.h"
 #include "tfcpp/interop/opencv.h"
+#include "tfcpp/ops/nn.h"
 
 namespace {
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-
 POINTER = ctypes.c_void_p
 
 

@@ -36,7 +36,8 @@ class Split final : public NativeOp {
     if (product(view.shape(value_).begin(), view.shape(value_).begin() + axis_of(view)) > 1) return std::nullopt;
     Blocks blocks{value_};
     std::size_t next = 0;
-    for (const auto& [shape, dtype] : outputs) blocks.offsets.push_back(std::exchange(next, next + shape.num_elements() * size_of(dtype)));
+    for (const auto& [shape, dtype] : outputs)
+      blocks.offsets.push_back(std::exchange(next, next + shape.num_elements() * size_of(dtype)));
     return blocks;
   }
 
