@@ -14,13 +14,10 @@ struct Parameters {
   /// In a feature list, each step of a sequence has a feature of its own.
   Parameters(const FeatureSpecs& features, bool are_feature_lists) : in_lists(are_feature_lists) {
     for (const auto& [name, feature] : features) {
-      std::visit(
-          [&](const auto& spec) {
-            if (spec.dtype != float32 && spec.dtype != int64 && spec.dtype != string)
-              fail(name, detail::concat("expected float32, int64 or string, got ", spec.dtype));
-            add(name, spec);
-          },
-          feature);
+      const DType dtype = std::visit([](const auto& spec) { return spec.dtype; }, feature);
+      if (dtype != float32 && dtype != int64 && dtype != string)
+        fail(name, detail::concat("expected float32, int64 or string, got ", dtype));
+      std::visit([&](const auto& spec) { this->add(name, spec); }, feature);
     }
   }
 

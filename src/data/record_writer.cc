@@ -48,7 +48,10 @@ class TFRecordWriter::File {
  private:
   void drain(int flush) {
     const std::string block = std::exchange(pending_, {});
-    if (!compressed_) return replacement_.append(block);
+    if (!compressed_) {
+      replacement_.append(block);
+      return;
+    }
     std::string packed(kBlockBytes, '\0');
     stream_.next_in = reinterpret_cast<const Bytef*>(block.data());
     stream_.avail_in = block.size();

@@ -14,7 +14,7 @@ Filenames::Filenames(const Tensor& names) : names_(reshape(names, {-1})) {
 }
 
 Tensor matching_files(const Filenames& patterns) {
-  const Tensor files = execute("MatchingFiles", {patterns.tensor()})[0];
+  Tensor files = execute("MatchingFiles", {patterns.tensor()})[0];
   if (files.size() == 0)
     throw NotFoundError("No file matches ", detail::join(patterns.tensor().to_vector<std::string>(), " or "));
   if (!files.is_symbolic()) return files;

@@ -128,8 +128,10 @@ void setitem(Tensor& a, const Indices& indices, const ArrayLike& value) {
   Tensor updates = value.to_tensor(a.dtype());
   while (updates.rank() > positions.rank() && updates.shape()[0] == 1) updates = updates[0];
   updates = tf::broadcast_to(updates, sizes_of(positions));
-  if (executing_eagerly() && !Tape::any_recording())
-    return write_in_place(a, positions.values<std::int64_t>(), updates);
+  if (executing_eagerly() && !Tape::any_recording()) {
+    write_in_place(a, positions.values<std::int64_t>(), updates);
+    return;
+  }
   const Tensor flat =
       tf::tensor_scatter_nd_update(tf::reshape(a, {-1}), tf::reshape(positions, {-1, 1}), tf::reshape(updates, {-1}));
   a = tf::reshape(flat, a.shape());

@@ -87,9 +87,8 @@ Tensor norm(const ArrayLike& x, const NormOptions& options) {
   else if (axes.size() == 2 && (name == "nuc" || size == 1 || size == 2 || size == inf))
     kept = matrix_norm(values, options.ord, axes);
   else
-    throw InvalidArgumentError(
-        "norm: over ", axes.size(), " axes there is no order '", p ? detail::concat(*p) : name,
-        "'. One axis takes a number, and two take 1, 2, inf, their negatives, \"fro\" or \"nuc\"");
+    throw InvalidArgumentError("norm: over ", axes.size(), " axes there is no order '", p ? detail::concat(*p) : name,
+                               "'. One axis takes a number, and two take 1, 2, inf, their negatives, 'fro' or 'nuc'");
   return options.keepdims || axes.empty() ? kept : tf::squeeze(kept, {axes});
 }
 

@@ -17,7 +17,7 @@ namespace {
 Tensor sort_keys(const Tensor& x) {
   if (is_complex(x.dtype())) throw InvalidArgumentError("Sorting takes real numbers or strings, got ", x.dtype());
   if (x.dtype() == uint64) return tf::bitcast(x, int64) ^ INT64_MIN;
-  const Tensor y = tf::cast(tf::stop_gradient(x), working_type(x.dtype()));
+  Tensor y = tf::cast(tf::stop_gradient(x), working_type(x.dtype()));
   if (!is_floating(y.dtype())) return y;
   const std::int64_t largest = y.dtype() == float32 ? INT32_MAX : INT64_MAX;
   const Tensor bits = tf::bitcast(y, y.dtype() == float32 ? int32 : int64);

@@ -149,7 +149,7 @@ Tensor quantile(const ArrayLike& a, const ArrayLike& q, const OneAxisOptions& op
   const Tensor high = tf::gather(sorted, tf::cast(tf::ceil(place), int64));
   const Tensor weight = with_trailing_axes(tf::cast(place - tf::floor(place), x.dtype()), x.rank() - 1);
   const Tensor between = tf::where(low == high, low, low * (1 - weight) + high * weight);
-  const Tensor result = tf::cast(tf::where(tf::is_nan(sorted[-1]), nan, between), dtype);
+  Tensor result = tf::cast(tf::where(tf::is_nan(sorted[-1]), nan, between), dtype);
   if (!options.keepdims) return result;
   return options.axis ? tf::expand_dims(result, ndim(q) + axis) : with_trailing_axes(result, ndim(a));
 }

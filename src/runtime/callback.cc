@@ -114,11 +114,9 @@ std::string remember_exception(std::string_view what) {
 void compute(void* /*kernel*/, TF_OpKernelContext* context) {
   stop_if_exiting();
   TF_Code code = TF_UNKNOWN;
-  std::string message;
+  std::string message = "End of sequence";
   try {
-    if (call(context)) return stop_if_exiting();
-    code = TF_OUT_OF_RANGE;
-    message = "End of sequence";
+    code = call(context) ? TF_OK : TF_OUT_OF_RANGE;
   } catch (const OutOfRangeError& error) {
     // It would pass for the end of the sequence, and silently lose the rest.
     code = TF_INVALID_ARGUMENT;
@@ -132,6 +130,7 @@ void compute(void* /*kernel*/, TF_OpKernelContext* context) {
     message = remember_exception("Unknown exception");
   }
   stop_if_exiting();
+  if (code == TF_OK) return;
   const Status status;
   api().TF_SetStatus(status, code, message.c_str());
   api().TF_OpKernelContext_Failure(context, status);
@@ -145,7 +144,8 @@ const OpDef& register_op() {
   op.set_is_stateful(true);
   TF_OpDefinitionBuilder* builder = tf.TF_NewOpDefinitionBuilder(kOpName);
   tf.TF_OpDefinitionBuilderSetIsStateful(builder, true);
-  const auto add_list = [&](proto::OpDef::ArgDef& arg, auto add_arg, const std::string& name, const std::string& types) {
+  const auto add_list = [&](proto::OpDef::ArgDef& arg, auto add_arg, const std::string& name,
+                            const std::string& types) {
     arg.set_name(name);
     arg.set_type_list_attr(types);
     add_arg(builder, (name + ": " + types).c_str());

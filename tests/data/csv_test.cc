@@ -71,8 +71,10 @@ TEST_F(Csv, ErrorsNameTheLineAndTheCause) {
       {"a;b\n1;2,5\n", "line 2: field 2 (b) is '2,5', not a plain number"},
       {"a\n1\n2\nN/A\n3\n", "line 4: field 1 (a) is 'N/A', not a plain number"},
   };
-  for (const auto& [text, message] : cases)
-    EXPECT_THAT([&] { read(file(text)); }, throws<tf::InvalidArgumentError>(message));
+  for (const auto& [text, message] : cases) {
+    const std::string path = file(text);
+    EXPECT_THAT([&] { read(path); }, throws<tf::InvalidArgumentError>(message));
+  }
   EXPECT_THAT([&] { read(file("a\n1\n"), {.select_columns = {"b"}}); }, throws<tf::Error>("no column 'b' among: a"));
   EXPECT_THAT([&] { tf::data::CsvDataset("/no/file", {0}).begin(); }, throws<tf::NotFoundError>("/no/file"));
   EXPECT_THAT([&] { tf::data::CsvDataset("", {tf::bool_}); }, throws<tf::Error>("CSV column 1 to be int32"));

@@ -220,7 +220,7 @@ TEST(Dataset, SessionsReadOneShotAndInitializableIterators) {
   const auto iterator = tf::v1::data::make_initializable_iterator(fed);
   const Tensor next = iterator.get_next();
 
-  tf::Session session(graph);
+  const tf::Session session(graph);
   EXPECT_TRUE(is_close(session.run(sum), {0, 2, 6}));
   EXPECT_THROW(session.run(sum), tf::OutOfRangeError);
   session.run(offset.initializer());

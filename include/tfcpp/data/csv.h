@@ -3,8 +3,7 @@
 #include "tfcpp/data/dataset.h"
 
 /// CSV files in UTF-8, plain or gzipped. An error names the file, the line and the cause.
-namespace tfcpp::data {
-inline namespace experimental {
+namespace tfcpp::data::inline experimental {
 
 /// A column's type: int32, int64, float32, float64 or string. A dtype requires a value in every row, and a value is
 /// the default for an empty field.
@@ -76,5 +75,4 @@ DatasetOf<std::tuple<Columns, Tensor>> make_csv_dataset(const Filenames& file_pa
                                                         const std::string& label_name,
                                                         const MakeCsvOptions& options = {});
 
-}  // namespace experimental
-}  // namespace tfcpp::data
+}  // namespace tfcpp::data::inline experimental

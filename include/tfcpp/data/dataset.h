@@ -229,6 +229,7 @@ class DatasetOf : public Dataset {
   T get_single_element() const { return detail::from_flat<T>(element_spec(), flat_single_element()); }
 
   // `Dataset` describes these.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): they only put the type back.
   DatasetOf assert_cardinality(const Operand& expected) const {
     return typed<T>(Dataset::assert_cardinality(expected));
   }
@@ -257,6 +258,7 @@ class DatasetOf : public Dataset {
   DatasetOf take(const Operand& count) const { return typed<T>(Dataset::take(count)); }
   DatasetOf unbatch() const { return typed<T>(Dataset::unbatch()); }
   DatasetOf unique() const { return typed<T>(Dataset::unique()); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
 template <class F>

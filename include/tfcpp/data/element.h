@@ -126,6 +126,7 @@ T decode(const data::ElementSpec& spec, const Tensor*& next) {
   } else {
     expect_kind(spec, Kind::tuple);
     T list;
+    list.reserve(spec.items.size());
     for (const data::ElementSpec& item : spec.items) list.push_back(decode<typename T::value_type>(item, next));
     return list;
   }
@@ -170,17 +171,20 @@ struct WithLeaves<Change, std::map<std::string, T>> {
 template <class Leaf>
 using AsRagged = std::conditional_t<std::same_as<Leaf, Tensor>, RaggedTensor, Leaf>;
 
-template <class F, class T, std::size_t... I>
-constexpr bool takes_parts(std::index_sequence<I...> /*positions*/) {
-  return std::is_invocable_v<F&, const std::tuple_element_t<I, T>&...>;
+template <class F, class T>
+constexpr bool takes_parts() {
+  if constexpr (nest::TupleLike<T>) {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return std::is_invocable_v<F&, const std::tuple_element_t<I, T>&...>;
+    }(std::make_index_sequence<std::tuple_size_v<T>>());
+  }
+  return false;
 }
 
 /// As in Python, a tuple's parts are separate arguments. A function that takes one argument gets it whole.
 template <class F, class T>
 auto call_on_element(F& function, const T& element) {
-  if constexpr (!nest::TupleLike<T>)
-    return function(element);
-  else if constexpr (takes_parts<F, T>(std::make_index_sequence<std::tuple_size_v<T>>()))
+  if constexpr (takes_parts<F, T>())
     return std::apply(function, element);
   else
     return function(element);

@@ -27,7 +27,7 @@ class ArrayLike {
  public:
   template <class T>
     requires std::convertible_to<const T&, Tensor>
-  ArrayLike(const T& tensor) : tensor_(tensor) {}
+  ArrayLike(const T& tensor) : tensor_(tensor) {}  // NOLINT(modernize-pass-by-value): not every `T` can be copied.
   template <class T>
     requires std::convertible_to<const T&, Literal>
   ArrayLike(const T& scalar) : literal_(scalar), is_scalar_(true) {}
