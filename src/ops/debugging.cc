@@ -134,9 +134,11 @@ Tensor assert_all_finite(const Tensor& x, const std::string& message, const Name
 
 Operation detail::Printer::print() const {
   std::vector<Tensor> texts(items.size());
-  std::ranges::transform(items, texts.begin(), [&](const Tensor& item) {
-    return item.spec() == TensorSpec{{}, string} ? item
-                                                 : raw_ops::StringFormat({item}, {.summarize = options.summarize});
+  std::ranges::transform(items, texts.begin(), [&](const Item& item) {
+    if (!item.tensor.defined()) return text(item.text);
+    // As in Python, a string tensor is quoted unless it is all that is printed.
+    if (items.size() == 1 && item.tensor.spec() == TensorSpec{{}, string}) return item.tensor;
+    return raw_ops::StringFormat({item.tensor}, {.summarize = options.summarize});
   });
   const Tensor line = texts.empty() ? text("") : raw_ops::StringJoin(texts, {.separator = options.sep});
   return raw_ops::PrintV2(line, {options.output_stream, options.end, options.name});

@@ -80,6 +80,7 @@ Tensor Tensor::subscript_by_tensors(std::initializer_list<TensorIndex> indices) 
   if (indices.size() == 1 && first.index.kind == Index::Kind::position && first.start.dtype() == bool_)
     return boolean_mask(*this, first.start);
   std::vector<Index> fixed;
+  fixed.reserve(indices.size());
   for (const TensorIndex& part : indices) fixed.push_back(part.index);
   const auto [begin, end, strides, masks] = slice_arguments(fixed);
   const auto bound = [](const Tensor& given, std::int64_t otherwise) {

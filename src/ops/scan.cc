@@ -75,6 +75,7 @@ Flat detail::scan_rows(const FlatFunction& step, const Flat& elems, const Flat& 
 Flat detail::fold_rows(const FlatFunction& step, const Flat& elems, const Flat& carried, const ScanOptions& options) {
   const Tensor rows = count_rows(elems);
   std::vector<TensorArray> sources;
+  sources.reserve(elems.size());
   for (const Tensor& tensor : elems) sources.push_back(TensorArray(tensor.dtype()).unstack(tensor));
   const auto body = [&](const Tensor& done, Flat arguments) {
     for (const TensorArray& source : sources)

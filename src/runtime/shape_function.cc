@@ -59,9 +59,23 @@ class ScratchGraph {
   int stand_ins_ = 0;
 };
 
+/// The shape functions of the ops that write diagonals take an unknown dimension for the number -1.
+std::optional<Shape> open_diagonal_shape(const OpView& view) {
+  const bool sets = view.op.name.starts_with("MatrixSetDiagV");
+  if (!sets && !view.op.name.starts_with("MatrixDiagV")) return std::nullopt;
+  const Shape& shape = view.shape(0);
+  const auto k = view.ints(sets ? 2 : 1);
+  if (!k || k->empty() || shape.is_fully_defined()) return std::nullopt;
+  if (sets) return shape;
+  const int own_axes = (*k)[0] == k->back() ? 1 : 2;
+  if (shape.rank() < own_axes || shape[slice(-own_axes, none)].is_fully_defined()) return std::nullopt;
+  return shape[slice(none, -own_axes)].concatenate({-1, -1});
+}
+
 }  // namespace
 
 Specs infer_outputs(const OpView& view) {
+  if (const auto shape = open_diagonal_shape(view)) return {TensorSpec{*shape, view.dtype(0)}};
   const CApi& tf = api("Op " + view.op.name);
   ScratchGraph graph;
   std::vector<std::vector<TF_Output>> arguments;

@@ -87,20 +87,25 @@ struct PrintOptions {
 namespace detail {
 
 struct Printer {
+  struct Item {
+    Tensor tensor{};
+    std::string text = "None";
+  };
+
   template <class T>
   void add(const T& item) {
     if constexpr (std::same_as<T, PrintOptions>)
       options = item;
     else if constexpr (std::convertible_to<T, Tensor>)
-      items.push_back(item);
+      items.push_back({.tensor = item});
     else if constexpr (std::same_as<T, bool>)
       add(item ? "True" : "False");
     else
-      items.push_back(Literal(concat(item)).to_tensor());
+      items.push_back({.text = concat(item)});
   }
   Operation print() const;
 
-  std::vector<Tensor> items;
+  std::vector<Item> items;
   PrintOptions options;
 };
 

@@ -241,8 +241,8 @@ const std::vector<Case> table{
     CASE("printed(ids, bools, summarize=1, sep='|', end='.')",
          printed({.summarize = 1, .sep = "|", .end = "."}, ids, bools))
         .eager_only(),
-    CASE("printed(bytes, empty, summarize=-1), printed()",
-         std::tuple(printed({.summarize = -1}, bytes, empty), printed({})))
+    CASE("printed(bytes, empty, summarize=-1), printed(string_scalar)",
+         std::tuple(printed({.summarize = -1}, bytes, empty), printed({}, string_scalar)))
         .eager_only(),
 
     // Ranks that are known only at run time.

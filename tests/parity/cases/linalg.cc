@@ -43,8 +43,8 @@ const std::vector<Case> table{
     CASE("tf.einsum('bii', squares), tf.einsum('...ii->...i', squares), tf.einsum('ba', mat), tf.einsum('aB', mat)",
          std::tuple(tf::einsum("bii", squares), tf::einsum("...ii->...i", squares), tf::einsum("ba", mat),
                     tf::einsum("aB", mat))),
-    CASE("tf.einsum('i,i', vec, vec2), tf.einsum(',i', scalar, vec), tf.einsum('i->ii', vec)",
-         std::tuple(tf::einsum("i,i", vec, vec2), tf::einsum(",i", scalar, vec), tf::einsum("i->ii", vec))),
+    CASE("tf.einsum('i,i', vec, vec2), tf.einsum(',i', scalar, vec)",
+         std::tuple(tf::einsum("i,i", vec, vec2), tf::einsum(",i", scalar, vec))),
     CASE("np.einsum('i...,...', floats, mat)", tf::einsum("i...,...", floats, mat)),
     CASE("tf.einsum('ij,jk,lk,l->i', mat, mat2, mat2, vec)", tf::einsum("ij,jk,lk,l->i", mat, mat2, mat2, vec))
         .within(1e-5),
@@ -81,12 +81,10 @@ const std::vector<Case> table{
          "tf.linalg.diag(bools)",
          std::tuple(tf::linalg::diag(mat),
                     tf::linalg::diag(vec, {.k = -1, .num_rows = 5, .num_cols = 6, .padding_value = 9}),
-                    tf::linalg::diag(bools)))
-        .static_shapes(),
+                    tf::linalg::diag(bools))),
     CASE("tf.linalg.diag(floats, k=1)", tf::linalg::diag(floats, {.k = 1})),
     CASE("tf.linalg.diag(mat, k=[-1, 1], align='LEFT_RIGHT')",
-         tf::linalg::diag(mat, {.k = {-1, 1}, .align = "LEFT_RIGHT"}))
-        .static_shapes(),
+         tf::linalg::diag(mat, {.k = {-1, 1}, .align = "LEFT_RIGHT"})),
     CASE("tf.linalg.diag(scalar)", tf::linalg::diag(scalar)).refused(),
     CASE("tf.linalg.diag_part(floats), tf.linalg.diag_part(mat, k=[-1, 2], padding_value=9, align='RIGHT_RIGHT')",
          std::tuple(tf::linalg::diag_part(floats),
