@@ -150,7 +150,9 @@ TEST(Dataset, WhatItHoldsLivesAsLongAsAnIterator) {
 TEST(Dataset, ThousandsLeaveNothingBehindAndEachRunsItsOwnFunction) {
   const auto make_and_drop = [](std::int64_t first, std::int64_t count) {
     for (std::int64_t n = first; n < first + count; ++n) {
-      const Numbers sums = Dataset::zip(Dataset::from_tensor_slices(tf::ones({9, n}, {.dtype = tf::int64})), counting())
+      // No op makes it, since the engine's own bounded caches would fill with the new shapes.
+      const Tensor rows = Tensor::copy_of(std::vector<std::int64_t>(9 * n, 1), tf::Shape{9, n});
+      const Numbers sums = Dataset::zip(Dataset::from_tensor_slices(rows), counting())
                                .shuffle(2)
                                .cache()
                                .map([&](In row, In) { return tf::reduce_sum(row) + n; }, {.num_parallel_calls = 2})
