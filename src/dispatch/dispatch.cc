@@ -42,6 +42,7 @@ Tensors dispatch(const OpDef& op, std::span<const Tensor> inputs, const Attrs& a
   ThreadState& state = thread_state();
   const bool eager = state.context.graph == nullptr;
   check_inputs(op, inputs, eager);
+  for (const auto& tape : state.context.tapes) tape->drop_abandoned();
   Tensors outputs =
       eager ? graph::compute(op, inputs, attrs, state.device) : add_to_graph(state, op, inputs, attrs, name, added);
   for (const auto& tape : state.context.tapes) tape->record(op, attrs, inputs, outputs);

@@ -43,6 +43,16 @@ void Tape::record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> i
   }
 }
 
+void Tape::drop_abandoned() {
+  if (!recording()) return;
+  const auto is_abandoned = [&](const Tensor& output) {
+    return !output.is_symbolic() && output.shared_data().use_count() == (watches(output) ? 2 : 1);
+  };
+  for (; !ops_.empty() && std::ranges::all_of(ops_.back().outputs, is_abandoned); ops_.pop_back()) {
+    for (const Tensor& output : ops_.back().outputs) watched_.erase(output.id());
+  }
+}
+
 void Tape::amend(const RecordedOp& op) {
   const auto recorded =
       std::ranges::find(ops_, op.outputs[0].id(), [](const RecordedOp& other) { return other.outputs[0].id(); });

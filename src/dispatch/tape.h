@@ -40,6 +40,8 @@ class Tape {
   bool watches(const Tensor& tensor) const { return watched_.contains(tensor.id()); }
   void record(const OpDef& op, const Attrs& attrs, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
               const RecordedOp::Backward& custom = {});
+  /// Forgets its last ops while only it holds their results, since nobody can ask for their gradients.
+  void drop_abandoned();
   /// Takes note that a node has gained inputs and outputs, if it was recorded.
   void amend(const RecordedOp& op);
   const std::vector<RecordedOp>& ops() const { return ops_; }

@@ -53,14 +53,17 @@ struct PreparedCall {
   std::shared_ptr<const Kernel> kernel;  // Null for a view or for blocks.
   std::optional<Blocks> blocks{};
 
-  Tensors operator()(std::span<const Tensor> inputs) const {
-    Tensors results;
+  /// `results` starts empty.
+  void operator()(std::span<const Tensor> inputs, Tensors& results) const {
     if (blocks) {
       for (const auto& [shape, dtype] : outputs)
         results.push_back({dtype, shape, inputs[blocks->input].buffer().from(blocks->offsets[results.size()])});
-      return results;
+      return;
     }
-    if (!kernel) return {Tensor(outputs[0].dtype, outputs[0].shape, inputs[0].buffer())};
+    if (!kernel) {
+      results.push_back({outputs[0].dtype, outputs[0].shape, inputs[0].buffer()});
+      return;
+    }
     SmallVector<const void*, 4> in;
     SmallVector<void*, 2> out;
     for (const Tensor& input : inputs) in.push_back(input.buffer().data());
@@ -69,7 +72,6 @@ struct PreparedCall {
       out.push_back(results.back().buffer().data());
     }
     run_once(*kernel, in.data(), out.data());
-    return results;
   }
 };
 
@@ -160,7 +162,9 @@ Tensors run(const NativeOp& native, const OpView& view, const Specs& outputs) {
     default:
       Tensors inputs;
       for (const InputView& input : view.inputs) inputs.push_back(*input.value);
-      return prepare(native, view, outputs)(inputs);
+      Tensors results;
+      prepare(native, view, outputs)(inputs, results);
+      return results;
   }
 }
 
@@ -178,7 +182,7 @@ bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs
 
   if (object_op == nullptr && native->role() != Role::variable && native->role() != Role::shape) {
     if (const PreparedCall* call = find_prepared(op, *native, inputs, attrs)) {
-      outputs = (*call)(inputs);
+      (*call)(inputs, outputs);
       return true;
     }
   }

@@ -63,6 +63,8 @@ Kernel over_pieces(std::int64_t rows, std::vector<std::size_t> row_bytes, int th
 }  // namespace
 
 Kernel copy_view(const StridedView& view, std::size_t element_size, int threads) {
+  if (const auto pixels = element_size == 1 || element_size == 4 ? view.as_pixels() : std::nullopt)
+    return copy_view(*pixels, 3 * element_size, threads);
   constexpr std::int64_t kFewestForBlocks = 1024;
   const bool in_blocks = view.is_transposed() && view.size() >= kFewestForBlocks;
   return {.run = [view, element_size, in_blocks, parts = threads_for(view.size(), threads)](const Frame& frame) {

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernels/copy.h"
 #include "kernels/multiplier.h"
 #include "kernels/thread_pool.h"
 #include "tfcpp/core/error.h"
@@ -43,6 +44,55 @@ Kernel split_by_depth(const MatMulShape& shape, const Epilogue& epilogue, int pa
   return {.run = run, .scratch_bytes = parts * scratch_bytes};
 }
 
+bool is_by_vector(const MatMulShape& shape) {
+  return shape.columns == 1 && shape.left.column_stride == 1 && shape.right.row_stride == 1 &&
+         shape.depth >= 2 * panel_routines().lanes;
+}
+
+Kernel by_vector(const MatMulShape& shape, const ProductOptions& options) {
+  const std::int64_t rows = shape.count() * shape.rows;
+  return {.run = [=, parts = threads_for(rows * shape.depth / 2, options.threads)](const Frame& frame) {
+    parallel_ranges(rows, parts, [&](std::int64_t begin, std::int64_t end, int) {
+      for (std::int64_t index = begin / shape.rows; index * shape.rows < end; ++index) {
+        const std::int64_t out = shape.offset(shape.out, index);
+        panel_routines().multiply_by_vector(
+            {frame.in<float>(shape.swapped ? 1 : 0) + shape.offset(shape.left, index), shape.left.row_stride, 1},
+            {std::max<std::int64_t>(begin - index * shape.rows, 0), std::min(end - index * shape.rows, shape.rows)},
+            frame.in<float>(shape.swapped ? 0 : 1) + shape.offset(shape.right, index), shape.depth,
+            options.epilogue.in(frame).from(0, out), frame.out<float>() + out, shape.out.row_stride);
+      }
+    });
+  }};
+}
+
+/// Whether each element of a row of the left factor is on a page of its own, and is read for many panels.
+bool is_worth_transposing(const MatMulShape& shape, const Multiplier& multiplier) {
+  constexpr std::int64_t kFar = 512;
+  constexpr std::int64_t kManyPanels = 8;
+  return shape.count() == 1 && shape.left.column_stride >= kFar && shape.depth >= kFar / 2 &&
+         multiplier.all_panels().end >= kManyPanels;
+}
+
+/// Copies the left factor into rows, in the scratch memory, and multiplies that.
+Kernel transposing_left(MatMulShape shape, const ProductOptions& options) {
+  const Kernel transpose = copy_view({{shape.rows, shape.depth}, {shape.left.row_stride, shape.left.column_stride}},
+                                     sizeof(float), options.threads);
+  shape.left = {{}, shape.depth, 1};
+  Kernel kernel = matmul(shape, options);
+  const std::size_t offset = aligned(kernel.scratch_bytes);
+  kernel.scratch_bytes = offset + shape.rows * shape.depth * sizeof(float);
+  const std::size_t count =
+      std::max({std::size_t{1}, options.epilogue.scale, options.epilogue.bias, options.epilogue.residual}) + 1;
+  kernel.run = [=, left = shape.swapped ? 1 : 0, multiply = std::move(kernel.run)](const Frame& frame) {
+    void* const rows = frame.scratch + offset;
+    transpose.run({&frame.inputs[left], &rows, nullptr, nullptr});
+    SmallVector<const void*, 5> inputs(frame.inputs, frame.inputs + count);
+    inputs[left] = rows;
+    multiply({inputs.data(), frame.outputs, frame.scratch, frame.packed});
+  };
+  return kernel;
+}
+
 }  // namespace
 
 std::int64_t MatMulShape::count() const {
@@ -57,7 +107,9 @@ std::int64_t MatMulShape::offset(const Matrices& matrices, std::int64_t index) c
 }
 
 Kernel matmul(const MatMulShape& shape, const ProductOptions& options) {
+  if (is_by_vector(shape)) return by_vector(shape, options);
   const Multiplier multiplier(shape.left.row_stride, shape.left.column_stride, shape.depth, shape.columns);
+  if (is_worth_transposing(shape, multiplier)) return transposing_left(shape, options);
   const std::size_t right_input = shape.swapped ? 0 : 1;
   const auto right_at = [rows = shape.right.row_stride, columns = shape.right.column_stride](const void* data) {
     return Matrix{static_cast<const float*>(data), rows, columns};

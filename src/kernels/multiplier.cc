@@ -12,6 +12,7 @@ namespace {
 // blocks spread the cost of fetching each panel.
 constexpr std::int64_t kShortBlockRows = 48;
 constexpr std::int64_t kLongBlockRows = 480;
+constexpr std::int64_t kRepackingBlockRows = 1920;  // Each block packs the panels again.
 
 /// A panel and the one after it fit in a core's cache with room to spare.
 std::int64_t most_panel_size() { return static_cast<std::int64_t>(private_cache_bytes() / 4 / sizeof(float)); }
@@ -103,8 +104,9 @@ std::size_t Multiplier::scratch_bytes(const Matrix& right, std::int64_t rows) co
 
 void Multiplier::run(const Factors& factors, const Share& share, std::byte* scratch) const {
   const bool stays = factors.packed != nullptr && share.panels.size() * width_ * depth_ <= most_panel_size();
+  const std::int64_t long_rows = factors.packed == nullptr ? kRepackingBlockRows : kLongBlockRows;
   const std::int64_t block_rows =
-      rounded_up(even_part(share.rows.size(), stays ? kShortBlockRows : kLongBlockRows), routines_->tile_rows);
+      rounded_up(even_part(share.rows.size(), stays ? kShortBlockRows : long_rows), routines_->tile_rows);
   for (std::int64_t row = share.rows.begin; row < share.rows.end; row += block_rows) {
     const Band rows{row, std::min(row + block_rows, share.rows.end)};
     for (std::int64_t panel = share.panels.begin; panel < share.panels.end; ++panel) {

@@ -1,5 +1,7 @@
 #include "kernels/panel.h"
 
+#include "kernels/transpose.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/panel.cc"
 #include <hwy/foreach_target.h>
@@ -121,17 +123,26 @@ void multiply(const PanelProduct& product) {
   });
 }
 
-HWY_INLINE void transpose_4_by_4(const float* from, std::int64_t from_stride, float* to, std::int64_t to_stride) {
-  const hn::FixedTag<float, 4> d;
-  const auto row = [&](int i) HWY_ATTR { return hn::LoadU(d, from + i * from_stride); };
-  const auto low_01 = hn::InterleaveLower(d, row(0), row(1));
-  const auto low_23 = hn::InterleaveLower(d, row(2), row(3));
-  const auto high_01 = hn::InterleaveUpper(d, row(0), row(1));
-  const auto high_23 = hn::InterleaveUpper(d, row(2), row(3));
-  hn::StoreU(hn::ConcatLowerLower(d, low_23, low_01), d, to);
-  hn::StoreU(hn::ConcatUpperUpper(d, low_23, low_01), d, to + to_stride);
-  hn::StoreU(hn::ConcatLowerLower(d, high_23, high_01), d, to + 2 * to_stride);
-  hn::StoreU(hn::ConcatUpperUpper(d, high_23, high_01), d, to + 3 * to_stride);
+void multiply_by_vector(const Matrix& left, Band rows, const float* vector, std::int64_t depth, const Finish& finish,
+                        float* out, std::int64_t out_stride) {
+  constexpr int kRows = 4;
+  const Floats d;
+  const Finisher finisher(finish, 0, Partial<Floats>{1});
+  for (std::int64_t first = rows.begin; first < rows.end; first += kRows) {
+    const auto row_of = [&](int r) { return std::min(first + r, rows.end - 1); };
+    Vector sums[kRows];  // NOLINT(modernize-avoid-c-arrays)
+    unrolled<kRows>([&](auto r) HWY_ATTR { sums[r] = hn::Zero(d); });
+    for_each_vector(d, depth, [&](std::size_t i, auto access) HWY_ATTR {
+      const Vector weight = access.load(vector + i);
+      unrolled<kRows>([&](auto r) HWY_ATTR {
+        sums[r] = hn::MulAdd(access.load(left.data + row_of(r) * left.row_stride + i), weight, sums[r]);
+      });
+    });
+    unrolled<kRows>([&](auto r) HWY_ATTR {
+      const std::int64_t at = (first + r) * out_stride;
+      if (first + r < rows.end) finisher.store(hn::SumOfLanes(d, sums[r]), out + at, at);
+    });
+  }
 }
 
 void pack(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel) {
@@ -157,7 +168,9 @@ void pack(const Matrix& from, std::int64_t rows, std::int64_t columns, float* pa
   }
 }
 
-PanelRoutines make_panel_routines() { return {kLanes, kMostVectors, rows_for(kMostVectors), multiply, pack}; }
+PanelRoutines make_panel_routines() {
+  return {kLanes, kMostVectors, rows_for(kMostVectors), multiply, multiply_by_vector, pack};
+}
 
 }  // namespace
 }  // namespace tfcpp::kernels::HWY_NAMESPACE

@@ -54,6 +54,9 @@ struct PanelRoutines {
   std::int64_t most_vectors;
   std::int64_t tile_rows;  // How many rows the widest panel takes at once.
   void (*multiply)(const PanelProduct& product);
+  /// For a right factor of one column, which would fill only one lane of a panel. The left's columns are adjacent.
+  void (*multiply_by_vector)(const Matrix& left, Band rows, const float* vector, std::int64_t depth,
+                             const Finish& finish, float* out, std::int64_t out_stride);
   /// Copies a matrix, and fills each row up with zeros to whole vectors.
   void (*pack)(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel);
 };

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <numeric>
+#include <span>
 
 #include "kernels/reduce_loops.h"
 #include "kernels/thread_pool.h"
@@ -59,28 +60,45 @@ void divide(T* values, std::int64_t count, std::int64_t divisor) {
   for (std::int64_t i = 0; i < count; ++i) values[i] /= static_cast<T>(divisor);
 }
 
-template <class T, std::int64_t MostColumns>
-void find_greatest(const T* in, std::int64_t rows, std::int64_t stride, std::int64_t columns, std::int64_t* out) {
-  std::array<T, MostColumns> best;
-  std::array<std::int64_t, MostColumns> positions;
-  columns = std::min(columns, MostColumns);
-  std::fill_n(best.begin(), columns, std::numeric_limits<T>::lowest());
-  std::fill_n(positions.begin(), columns, 0);
+template <class T>
+std::int64_t find_greatest(const T* in, std::int64_t count) {
+  // Few blocks hold a new greatest, and the test for that is vectorised.
+  constexpr std::int64_t kBlock = 32;
+  T best = std::numeric_limits<T>::lowest();
+  std::int64_t position = 0;
+  for (std::int64_t first = 0; first < count; first += kBlock) {
+    int greater = first + kBlock > count ? 1 : 0;
+    if (greater == 0) {
+      for (std::int64_t i = 0; i < kBlock; ++i) greater += in[first + i] > best ? 1 : 0;
+    }
+    for (std::int64_t i = first; greater > 0 && i < std::min(first + kBlock, count); ++i) {
+      position = in[i] > best ? i : position;
+      best = std::max(best, in[i]);
+    }
+  }
+  return position;
+}
+
+// Neighbouring columns go down the axis together, so that memory is read in order.
+constexpr std::int64_t kColumns = 256;
+
+template <class T>
+void find_greatest_rows(const T* in, std::int64_t rows, std::int64_t stride, std::span<std::int64_t> positions) {
+  std::array<T, kColumns> best;
+  std::fill_n(best.begin(), positions.size(), std::numeric_limits<T>::lowest());
+  std::ranges::fill(positions, 0);
   for (std::int64_t row = 0; row < rows; ++row, in += stride) {
-    for (std::int64_t i = 0; i < columns; ++i) {
+    for (std::size_t i = 0; i < positions.size(); ++i) {
       positions[i] = in[i] > best[i] ? row : positions[i];
       best[i] = std::max(best[i], in[i]);
     }
   }
-  std::copy_n(positions.begin(), columns, out);
 }
 
 template <class T>
 Kernel argmax_of(const Shape& shape, int axis, DType output_type, int threads) {
   const std::int64_t length = shape[axis];
   const std::int64_t inner = std::reduce(shape.begin() + axis + 1, shape.end(), std::int64_t{1}, std::multiplies());
-  // Neighbouring columns go down the axis together, so that memory is read in order.
-  constexpr std::int64_t kColumns = 256;
   const std::int64_t blocks = ceil_div(inner, kColumns);
   return {.run = [=, count = shape.num_elements()](const Frame& frame) {
     parallel_ranges(count / length / inner * blocks, threads_for(count * 8, threads),
@@ -91,9 +109,9 @@ Kernel argmax_of(const Shape& shape, int axis, DType output_type, int threads) {
                         const std::int64_t width = std::min(kColumns, inner - column);
                         const T* in = frame.in<T>(0) + task / blocks * length * inner + column;
                         if (inner == 1)
-                          find_greatest<T, 1>(in, length, 1, 1, positions.data());
+                          positions[0] = find_greatest(in, length);
                         else
-                          find_greatest<T, kColumns>(in, length, inner, width, positions.data());
+                          find_greatest_rows(in, length, inner, std::span(positions).first(width));
                         const std::int64_t first = task / blocks * inner + column;
                         if (output_type == int64)
                           std::copy_n(positions.begin(), width, frame.out<std::int64_t>() + first);

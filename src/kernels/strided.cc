@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernels/transpose.h"
 #include "kernels/with_element.h"
 
 namespace tfcpp::kernels {
@@ -69,6 +70,17 @@ void StridedView::read_as(const T* source, std::int64_t first, std::int64_t coun
   }
 }
 
+std::optional<StridedView> StridedView::as_pixels() const {
+  constexpr std::int64_t kChannels = 3;
+  if (dims_.back() != kChannels || strides_.back() != 1 || offset_ % kChannels != 0) return std::nullopt;
+  Dims strides(strides_.begin(), strides_.end() - 1);
+  for (std::int64_t& stride : strides) {
+    if (stride % kChannels != 0) return std::nullopt;
+    stride /= kChannels;
+  }
+  return StridedView({dims_.begin(), dims_.end() - 1}, strides, offset_ / kChannels);
+}
+
 std::optional<std::int64_t> StridedView::as_block() const {
   return strides_ == Dims{1} ? std::optional(offset_) : std::nullopt;
 }
@@ -86,10 +98,19 @@ void StridedView::read_lines(const void* source, std::size_t element_size, Band 
       for (std::size_t axis = dims_.size() - 1; axis-- > 0; rest /= dims_[axis])
         starts[i] += rest % dims_[axis] * strides_[axis];
     }
+    const auto are_adjacent = [&](std::int64_t i) {
+      return starts[i + 1] == starts[i] + 1 && starts[i + 2] == starts[i] + 2 && starts[i + 3] == starts[i] + 3;
+    };
     with_element(element_size, [&]<class T>(T) {
       for (std::int64_t column = 0; column < length; column += kSide) {
         const std::int64_t width = std::min(kSide, length - column);
-        for (std::int64_t i = 0; i < count; ++i) {
+        std::int64_t i = 0;
+        for (; sizeof(T) == sizeof(float) && width % 4 == 0 && i + 4 <= count && are_adjacent(i); i += 4) {
+          const float* from = static_cast<const float*>(source) + starts[i] + column * stride;
+          float* to = static_cast<float*>(out) + (first + i) * length + column;
+          for (std::int64_t j = 0; j < width; j += 4) transpose_4_by_4(from + j * stride, stride, to + j, length);
+        }
+        for (; i < count; ++i) {
           const T* from = static_cast<const T*>(source) + starts[i] + column * stride;
           T* to = static_cast<T*>(out) + (first + i) * length + column;
           for (std::int64_t j = 0; j < width; ++j) to[j] = from[j * stride];

@@ -18,6 +18,8 @@ class StridedView {
   /// After how many elements it starts to repeat itself.
   std::int64_t period() const { return strides_[0] == 0 ? size() / dims_[0] : size(); }
 
+  /// The same view of whole pixels, if it takes three adjacent elements at a time.
+  std::optional<StridedView> as_pixels() const;
   /// Where it starts, if its elements are side by side and in order.
   std::optional<std::int64_t> as_block() const;
   /// Whether its lines cut across the source's, so that `read_lines` is much faster than `read`.

@@ -113,16 +113,22 @@ HWY_INLINE V exponential(D d, V x) {
   return times_power_of_two(d, polynomial(d, r, kFit), n);
 }
 
-/// A ratio of polynomials, with a relative error below 4e-7 up to where the result rounds to 1.
-template <class D, class V>
-HWY_INLINE V hyperbolic_tangent(D d, V x) {
-  constexpr float kSaturated = 9;
-  constexpr std::array kAbove{1.34196378e-08F, 2.06611312e-05F, 0.00349898823F, 0.133839741F, 1.F};
-  constexpr std::array kBelow{7.80465427e-07F, 0.000329102535F, 0.0258901771F, 0.467172951F, 1.F};
+/// An odd function that rounds to 1 from `saturated` on, as a ratio of polynomials in the square. The fits' relative
+/// errors are below 5e-7.
+template <class D, class V, std::size_t N>
+HWY_INLINE V sigmoidal(D d, V x, float saturated, const std::array<float, N>& above,
+                       const std::array<float, N>& below) {
   const V one = hn::Set(d, 1);
   const V square = hn::Mul(x, x);
-  const V ratio = hn::Div(hn::Mul(x, polynomial(d, square, kAbove)), polynomial(d, square, kBelow));
-  return clamped(hn::IfThenElse(hn::Ge(hn::Abs(x), hn::Set(d, kSaturated)), x, ratio), hn::Neg(one), one);
+  const V ratio = hn::Div(hn::Mul(x, polynomial(d, square, above)), polynomial(d, square, below));
+  return clamped(hn::IfThenElse(hn::Ge(hn::Abs(x), hn::Set(d, saturated)), x, ratio), hn::Neg(one), one);
+}
+
+template <class D, class V>
+HWY_INLINE V hyperbolic_tangent(D d, V x) {
+  constexpr std::array kAbove{1.34196378e-08F, 2.06611312e-05F, 0.00349898823F, 0.133839741F, 1.F};
+  constexpr std::array kBelow{7.80465427e-07F, 0.000329102535F, 0.0258901771F, 0.467172951F, 1.F};
+  return sigmoidal(d, x, 9, kAbove, kBelow);
 }
 
 template <class D, class V>
@@ -143,13 +149,12 @@ HWY_INLINE V complementary_error_function(D d, V x) {
   return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Sub(hn::Set(d, 2), tail), tail);
 }
 
-/// Near zero it is the Taylor series, because 1 - erfc would cancel.
 template <class D, class V>
 HWY_INLINE V error_function(D d, V x) {
-  constexpr std::array kSeries{-8.54832702e-4F, 5.22397763e-3F, -2.68661706e-2F,
-                               0.112837917F,    -0.376126389F,  1.12837917F};
-  const V far = hn::CopySign(hn::Sub(hn::Set(d, 1), complementary_error_function(d, hn::Abs(x))), x);
-  return hn::IfThenElse(hn::Lt(hn::Abs(x), hn::Set(d, 0.5F)), hn::Mul(x, polynomial(d, hn::Mul(x, x), kSeries)), far);
+  constexpr std::array kAbove{2.04566868e-06F, 0.00028424061F, 0.00375634129F,
+                              0.0527193435F,   0.190247238F,   1.12837923F};
+  constexpr std::array kBelow{3.80123311e-05F, 0.00115946447F, 0.0149512673F, 0.114035569F, 0.501935124F, 1.F};
+  return sigmoidal(d, x, 3.92F, kAbove, kBelow);
 }
 
 }  // namespace tfcpp::kernels::HWY_NAMESPACE

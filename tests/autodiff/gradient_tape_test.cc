@@ -145,6 +145,17 @@ void expect_every_way(F f, const tf::Tensor& x, const tf::Literal& expected) {
   EXPECT_TRUE(is_close(tf::function(f, {.input_signature = {{x.shape().with_dim(0, -1)}}})(x), expected, 1e-6));
 }
 
+TEST(GradientTape, LetsGoOfResultsThatNobodyHolds) {
+  const tf::Tensor x = tf::constant(3.F);
+  tf::GradientTape tape;
+  tape.watch(x);
+  const tf::Tensor square = x * x;
+  const std::weak_ptr dropped = tf::exp(square + 1).shared_data();
+  const tf::Tensor cube = square * x;
+  EXPECT_TRUE(dropped.expired());
+  EXPECT_TRUE(is_close(tape.gradient(cube, x), 27));
+}
+
 }  // namespace
 
 TEST(Jacobian, HasTheTargetsShapeAndThenTheSources) {

@@ -93,7 +93,7 @@ TEST(Differential, LargeAndSmallProductsOfEveryLayout) {
   };
   // Long in each dimension in turn, and then tiny.
   for (const auto& [rows, depth, columns] :
-       {std::array{1031, 37, 29}, {37, 1031, 29}, {61, 3001, 70}, {37, 29, 1031}, {3, 5, 19}}) {
+       {std::array{1031, 37, 29}, {37, 1031, 29}, {61, 3001, 70}, {515, 260, 530}, {37, 29, 1031}, {3, 5, 19}}) {
     for (const int layout : {0, 1, 2, 3}) {
       const tf::MatmulOptions options{.transpose_a = layout % 2 == 1, .transpose_b = layout > 1};
       const tf::Tensor a = whole_numbers(rows, depth, options.transpose_a);
@@ -109,9 +109,12 @@ TEST(Differential, LargeRearrangements) {
   const tf::Tensor x = tf::random::stateless_uniform({6, 128, 300}, {5, 6});
   const auto compute = [&] {
     std::vector results = tf::execute("Split", {tf::constant(0), x}, {{"num_split", 3}});
-    results.insert(results.end(), {x[tf::slice(1, 5)], tf::transpose(x, {.perm = {0, 2, 1}}), tf::transpose(x),
-                                   tf::concat({x, x[tf::slice(0, 1)]}, 0), tf::stack({x, -x}, {.axis = -1}),
-                                   tf::gather(x, 299 - tf::range(150) * 2, {.axis = 2}), tf::argmax(x, {.axis = 1})});
+    results.insert(results.end(),
+                   {x[tf::slice(1, 5)], tf::transpose(x, {.perm = {0, 2, 1}}), tf::transpose(x),
+                    tf::reshape(x, {768, 100, 3})(tf::all, tf::slice(tf::none, tf::none, -1)),
+                    tf::transpose(tf::cast(tf::reshape(x, {768, 100, 3}) * 200, tf::uint8), {.perm = {1, 0, 2}}),
+                    tf::concat({x, x[tf::slice(0, 1)]}, 0), tf::stack({x, -x}, {.axis = -1}),
+                    tf::gather(x, 299 - tf::range(150) * 2, {.axis = 2}), tf::argmax(x, {.axis = 1})});
     return results;
   };
   const auto actual = compute();

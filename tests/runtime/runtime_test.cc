@@ -156,6 +156,7 @@ TEST_P(CallsThatAbortLibtensorflow, ImpossibleSizesThrow) {
   EXPECT_THROW(tf::zeros({INT64_MAX, 4}), InvalidArgumentError);
   EXPECT_THROW(tf::reshape(tf::constant(1), std::vector<std::int64_t>(300, 1)), InvalidArgumentError);
   EXPECT_THROW(tf::add_n({}), InvalidArgumentError);
+  EXPECT_THROW(raw::RFFT(tf::ones({4}), tf::constant({0})), InvalidArgumentError);
   if (sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 32 >= INT32_MAX) GTEST_SKIP() << "The longest list fits here";
   EXPECT_THROW(raw::TensorListReserve(tf::constant(-1), tf::constant(INT32_MAX), tf::float32),
                tf::ResourceExhaustedError);
