@@ -8,6 +8,8 @@
 #include "core/thread_state.h"
 #include "dispatch/replay.h"
 #include "dispatch/trace.h"
+#include "graph/saved_gradient.h"
+#include "tfcpp/core/file.h"
 #include "tfcpp/dispatch/execute.h"
 
 namespace tfcpp {
@@ -53,6 +55,45 @@ Flat mark_on_tapes(const Flat& results, const Flat& sources, const RecordedOp::B
   return outputs;
 }
 
+/// The gradients of an IdentityN that Python's `tf.custom_gradient` made.
+Flat saved_gradients(autodiff::S s) {
+  const AttrValue* attr = s.attrs.find(graph::kSavedGradientAttr);
+  const auto* saved =
+      attr == nullptr ? nullptr : dynamic_cast<const graph::SavedGradient*>(attr->get<FunctionRef>().body.get());
+  if (saved == nullptr) {
+    throw NotFoundError(
+        "it was not saved. Only a saved_model.pb that TensorFlow 2 wrote with experimental_custom_gradients=True "
+        "holds its function");
+  }
+  const graph::FunctionGraph& function = saved->function();
+  const graph::GradientDefinition& definition = saved->definition();
+  const std::size_t upstream = function.parameters().size() - definition.captures.size();
+  const auto is_input = [&](std::size_t target) { return target < upstream; };
+  if (upstream > s.op.inputs.size() || function.results().size() != definition.targets.size() ||
+      !std::ranges::all_of(definition.targets, is_input))
+    throw DataLossError("its function does not fit its node");
+  Flat inputs;
+  for (std::size_t i = 0; i < upstream; ++i) {
+    // Those for the arguments are never read, so they need no zeros.
+    const graph::Output* parameter = function.parameters()[i];
+    const bool is_read = !parameter->consumers.empty() || std::ranges::count(function.results(), parameter) > 0;
+    inputs.push_back(is_read ? s.grad(i) : s.in(i));
+  }
+  for (const auto& capture : definition.captures) {
+    // The backward half of a traced branch or loop can use only what its forward half has.
+    if (capture.value.defined() && capture.value.dtype() == resource && definition.in_control_flow &&
+        !executing_eagerly())
+      throw UnimplementedError(
+          "it reads a variable inside a branch or a loop, so it needs a tape outside tf::function");
+    inputs.push_back(capture.value.defined() ? capture.value : s.in(capture.input));
+  }
+
+  Flat gradients(s.op.inputs.size());
+  for (std::size_t i = 0; const Tensor& gradient : replay(function, inputs))
+    gradients[definition.targets[i++]] = gradient;
+  return gradients;
+}
+
 }  // namespace
 
 Flat detail::call_with_custom_gradient(const Flat& arguments, const std::function<CustomCall()>& call) {
@@ -75,6 +116,10 @@ Flat detail::call_with_custom_gradient(const Flat& arguments, const std::functio
 }
 
 Flat autodiff::identity_n_gradients(S s) {
+  if (const AttrValue* type = s.attrs.find(graph::kGradientTypeAttr)) {
+    return detail::explaining("Cannot use the custom gradient", type->get<std::string>(graph::kGradientTypeAttr),
+                              [&] { return saved_gradients(s); });
+  }
   if (s.attrs.find(kFunctionAttr) == nullptr) return {s.output_gradients.begin(), s.output_gradients.end()};
   const auto& function = graph::FunctionGraph::of(s.attr<FunctionRef>(kFunctionAttr));
   const auto results = static_cast<std::size_t>(s.attr<std::int64_t>(kResultCountAttr));

@@ -44,10 +44,7 @@ Signature pruned(const LoadedModel& loaded, const std::optional<Signature>& stor
   const auto tensor_names = loaded.input_tensor_names(stored->key());
   try {
     for (std::string& key : keys) {
-      if (const auto name = tensor_names.find(key); name != tensor_names.end())
-        key = name->second;
-      else
-        loaded.prune({key}, {key});  // A misspelt name would otherwise be reported as a missing input.
+      if (const auto name = tensor_names.find(key); name != tensor_names.end()) key = name->second;
     }
     return loaded.prune(keys, fetches.empty() ? keys_of(stored->outputs()) : fetches);
   } catch (const Error& error) {

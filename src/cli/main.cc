@@ -1,4 +1,6 @@
 // The tfcpp program. It exits with 0 on success, 1 on failure and 2 on a mistake in the arguments.
+#include <absl/log/globals.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
@@ -117,6 +119,7 @@ int run_command_line(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   namespace cli = tfcpp::cli;
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);  // Protobuf would log its own line about a corrupt file.
   try {
     const int status = cli::run_command_line(argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");

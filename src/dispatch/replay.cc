@@ -1,5 +1,6 @@
 #include "dispatch/replay.h"
 
+#include "core/functional_ops.h"
 #include "core/thread_state.h"
 #include "dispatch/dispatch.h"
 #include "dispatch/tape.h"
@@ -12,12 +13,19 @@ std::optional<std::vector<Tensor>> unroll(const graph::Node& node, std::span<con
   const auto function = [&](const char* attr) -> const auto& {
     return graph::FunctionGraph::of(node.attrs.get<FunctionRef>(attr));
   };
-  if (node.is("PartitionedCall") || node.is("StatefulPartitionedCall")) return replay(function("f"), inputs);
+  const std::string& type = node.op->name;
+  if (is_call_op(type)) return replay(function("f"), inputs);
   // A graph keeps a branch or a loop whole. Only an eager tape needs to see inside.
   if (thread_state().context.graph || !Tape::any_recording()) return std::nullopt;
-  if (node.is("If") || node.is("StatelessIf"))
+  if (is_branch_op(type))
     return replay(function(inputs[0].item<bool>() ? "then_branch" : "else_branch"), inputs.subspan(1));
-  if (!node.is("While") && !node.is("StatelessWhile")) return std::nullopt;
+  if (is_case_op(type)) {
+    const auto& branches = node.attrs.get<std::vector<FunctionRef>>("branches");
+    // Any index out of range, a negative one too, means the last branch.
+    const auto index = std::min(static_cast<std::size_t>(inputs[0].item<std::int32_t>()), branches.size() - 1);
+    return replay(graph::FunctionGraph::of(branches.at(index)), inputs.subspan(1));
+  }
+  if (!is_loop_op(type)) return std::nullopt;
   std::vector<Tensor> values(inputs.begin(), inputs.end());
   while (replay(function("cond"), values).at(0).item<bool>()) values = replay(function("body"), values);
   return values;

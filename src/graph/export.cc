@@ -1,6 +1,8 @@
 #include "graph/export.h"
 
+#include "core/functional_ops.h"
 #include "core/proto_convert.h"
+#include "graph/saved_gradient.h"
 #include "tfcpp/graph/graph.h"
 
 namespace tfcpp {
@@ -21,8 +23,8 @@ void write_node(const NodeDef& node, proto::NodeDef& message, proto::FunctionDef
   for (const std::string& input : node.input) message.add_input(input);
   for (const auto& [key, value] : node.attr) (*message.mutable_attr())[key] = to_proto(value);
   // As Python does. libtensorflow's own While kernel can recurse once for each iteration, and overflow the stack.
-  if (node.op == "If" || node.op == "StatelessIf" || node.op == "While" || node.op == "StatelessWhile")
-    (*message.mutable_attr())["_lower_using_switch_merge"].set_b(true);
+  if (is_branch_op(node.op) || is_loop_op(node.op)) (*message.mutable_attr())["_lower_using_switch_merge"].set_b(true);
+  if (message.mutable_attr()->erase(kSavedGradientAttr) > 0) return;  // Its only function, which lives in memory.
   for (const FunctionRef& function : functions_in(node.attr)) function.body->add_to(library);
 }
 

@@ -32,42 +32,17 @@ auto sorted_attrs(const proto::NodeDef& node) {
   return sorted;
 }
 
-std::shared_ptr<FunctionGraph> import_function(const proto::FunctionDef& definition, std::span<Output* const> inputs,
-                                               FunctionImporter& functions) {
-  const auto graph = std::make_shared<GraphData>();
-  graph->asks_tensorflow_for_shapes = !functions.only_to_run();
-  // A call or a loop passes all of its inputs on, and a branch all but the first.
-  const auto unpassed = std::ssize(inputs) - definition.signature().input_arg_size();
-  NodeImporter importer(*graph, definition.node_def(), functions, kProducerVersion);
-  std::vector<Output*> parameters;
-  for (const auto& arg : definition.signature().input_arg()) {
-    TensorSpec spec{Shape::unknown(), from_proto(arg.type())};
-    if (spec.dtype == invalid)
-      throw UnimplementedError("Function '" + definition.signature().name() +
-                               "' leaves its types open, and only functions with fixed types can be imported");
-    const auto attrs = definition.arg_attr().find(static_cast<std::uint32_t>(parameters.size()));
-    const auto shapes = attrs == definition.arg_attr().end() || spec.dtype == resource
-                            ? std::vector<Shape>()
-                            : listed_shapes(attrs->second.attr());
-    if (shapes.size() == 1) spec.shape = shapes[0];
-    Output* parameter = &graph->add_placeholder(spec, "tfcpp.parameter");
-    if (spec.dtype == resource && (unpassed == 0 || unpassed == 1))
-      parameter->variable = inputs[unpassed + parameters.size()]->variable;
-    parameters.push_back(parameter);
-    importer.replacements[arg.name() + ":0"] = {parameter->node, parameter};
-    importer.replacements['^' + arg.name()] = {parameter->node, nullptr};
-  }
-  importer.import();
+/// Whether a model that is only run needs an attribute. Most that start with an underscore are annotations.
+bool is_needed_to_run(const proto::NodeDef& node, std::string_view attr) {
+  if (!attr.starts_with('_') || attr == "_kernel") return true;
+  return node.op() == "IdentityN" && (attr == kGradientTypeAttr || attr.starts_with("_custom_gradient"));
+}
 
-  std::vector<Output*> results;
-  for (const auto& arg : definition.signature().output_arg()) {
-    const auto source = definition.ret().find(arg.name());
-    if (source == definition.ret().end() || source->second.starts_with('^'))
-      throw InvalidArgumentError("Function '", definition.signature().name(), "' does not define its result '",
-                                 arg.name(), "'");
-    results.push_back(importer.input(NodeImporter::Reference(source->second)).output);
-  }
-  return std::make_shared<FunctionGraph>(graph, parameters, results, definition.signature().name());
+bool returns_unchanged(const proto::FunctionDef& body, int variable) {
+  const proto::OpDef& signature = body.signature();
+  if (variable >= signature.output_arg_size()) return false;
+  const auto returned = body.ret().find(signature.output_arg(variable).name());
+  return returned != body.ret().end() && returned->second == signature.input_arg(variable).name();
 }
 
 }  // namespace
@@ -95,19 +70,59 @@ FunctionImporter::FunctionImporter(const proto::FunctionDefLibrary& library) {
   };
 }
 
+std::shared_ptr<FunctionGraph> FunctionImporter::import_function(Call& call) {
+  const proto::FunctionDef& definition = call.definition;
+  const auto graph = std::make_shared<GraphData>();
+  graph->asks_tensorflow_for_shapes = !only_to_run_;
+  // A call or a loop passes all of its inputs on, and a branch all but the first.
+  const auto unpassed = std::ssize(call.inputs) - definition.signature().input_arg_size();
+  NodeImporter importer(*graph, definition.node_def(), *this, kProducerVersion);
+  call.nodes = &importer;
+  std::vector<Output*>& parameters = call.parameters;
+  for (const auto& arg : definition.signature().input_arg()) {
+    TensorSpec spec{Shape::unknown(), from_proto(arg.type())};
+    if (spec.dtype == invalid)
+      throw UnimplementedError("Function '" + definition.signature().name() +
+                               "' leaves its types open, and only functions with fixed types can be imported");
+    const auto attrs = definition.arg_attr().find(static_cast<std::uint32_t>(parameters.size()));
+    const auto shapes = attrs == definition.arg_attr().end() || spec.dtype == resource
+                            ? std::vector<Shape>()
+                            : listed_shapes(attrs->second.attr());
+    if (shapes.size() == 1) spec.shape = shapes[0];
+    Output* parameter = &graph->add_placeholder(spec, "tfcpp.parameter");
+    if (spec.dtype == resource && (unpassed == 0 || unpassed == 1))
+      parameter->variable = call.inputs[unpassed + parameters.size()]->variable;
+    parameters.push_back(parameter);
+    importer.replacements[arg.name() + ":0"] = {parameter->node, parameter};
+    importer.replacements['^' + arg.name()] = {parameter->node, nullptr};
+  }
+  importer.import();
+
+  std::vector<Output*> results;
+  for (const auto& arg : definition.signature().output_arg()) {
+    const auto source = definition.ret().find(arg.name());
+    if (source == definition.ret().end() || source->second.starts_with('^'))
+      throw InvalidArgumentError("Function '", definition.signature().name(), "' does not define its result '",
+                                 arg.name(), "'");
+    results.push_back(importer.input(NodeImporter::Reference(source->second)).output);
+  }
+  return std::make_shared<FunctionGraph>(graph, parameters, results, definition.signature().name());
+}
+
 void FunctionImporter::bind(Attrs& attrs, std::span<Output* const> inputs) {
   for (const auto& [name, value] : attrs) {
     if (const auto* function = value.get_if<FunctionRef>()) {
-      attrs.set(name, bound(*function, inputs));
+      attrs.set(name, bound(*function, inputs, name));
     } else if (const auto* list = value.get_if<std::vector<FunctionRef>>()) {
       std::vector<FunctionRef> functions = *list;
-      for (FunctionRef& item : functions) item = bound(item, inputs);
+      for (FunctionRef& item : functions) item = bound(item, inputs, name);
       attrs.set(name, functions);
     }
   }
 }
 
-FunctionRef FunctionImporter::bound(const FunctionRef& function, std::span<Output* const> inputs) {
+FunctionRef FunctionImporter::bound(const FunctionRef& function, std::span<Output* const> inputs,
+                                    std::string_view attr) {
   std::string key;
   append_key(key, function.name);
   for (const Output* input : inputs) {
@@ -121,13 +136,63 @@ FunctionRef FunctionImporter::bound(const FunctionRef& function, std::span<Outpu
     if (function.name.empty() || schema::find(function.name) != nullptr) return function;
     throw NotFoundError("The GraphDef has no function named '", function.name, "'");
   }
-  if (in_progress_.size() >= kMaxCallDepth || !in_progress_.insert(function.name).second) {
+  const auto is_same = [&](const Call* call) { return call->definition.signature().name() == function.name; };
+  if (calls_.size() >= kMaxCallDepth || std::ranges::any_of(calls_, is_same)) {
     throw UnimplementedError("Function '" + function.name + "' calls itself, or is nested more than ", kMaxCallDepth,
                              " deep");
   }
-  const Scope finishing([&] { in_progress_.erase(function.name); });
-  const auto body = import_function(*definition, inputs, *this);
+  Call call{*definition, inputs, attr};
+  calls_.push_back(&call);
+  const Scope finishing([&] { calls_.pop_back(); });
+  const auto body = import_function(call);
+  if (call.depends_on_caller) return {body->name(), body};
   return imported_[key] = {body->name(), body};
+}
+
+Output* FunctionImporter::find_capture(const GradientDefinition::Capture& capture, std::span<Call* const> calls) {
+  if (calls.empty()) return nullptr;
+  Call& call = *calls.back();
+  if (call.definition.signature().name() == capture.function)
+    return call.nodes->find_imported(NodeImporter::Reference(capture.tensor));
+  // Python names a tensor in the function that made it, from where each call passes it among its last inputs.
+  call.depends_on_caller = true;
+  const Output* outer = find_capture(capture, calls.first(calls.size() - 1));
+  const auto passed = std::ranges::find(call.inputs.rbegin(), call.inputs.rend(), outer);
+  const auto position = static_cast<int>(std::ssize(call.parameters) - 1 - (passed - call.inputs.rbegin()));
+  if (passed == call.inputs.rend() || position < 0) return nullptr;
+  return call.attr != "body" || returns_unchanged(call.definition, position) ? call.parameters[position] : nullptr;
+}
+
+void FunctionImporter::bind_gradient(NodeSpec& node) {
+  const AttrValue* type = node.attrs.find(kGradientTypeAttr);
+  if (type == nullptr || !find_gradient) return;
+  std::optional<GradientDefinition> definition;
+  try {
+    definition = find_gradient(type->get<std::string>(kGradientTypeAttr));
+    if (!definition) return;
+    definition->in_control_flow = std::ranges::any_of(calls_, [](const Call* call) { return call->attr != "f"; });
+    std::vector<Output*> inputs = node.inputs;
+    auto types = node.attrs.get<std::vector<DType>>("T");
+    for (GradientDefinition::Capture& capture : definition->captures) {
+      if (capture.value.defined()) continue;
+      Output* tensor = find_capture(capture, calls_);
+      if (tensor == nullptr)
+        throw UnimplementedError("it uses the tensor '", capture.tensor, "', which the node cannot reach");
+      capture.input = std::ranges::find(inputs, tensor) - inputs.begin();
+      if (capture.input < inputs.size()) continue;
+      inputs.push_back(tensor);
+      types.push_back(tensor->spec.dtype);
+    }
+    node.inputs = std::move(inputs);
+    node.attrs.set("T", types);
+  } catch (const Error& error) {
+    definition =
+        GradientDefinition{.import = [code = error.code(), message = std::string(error.what())]() -> FunctionRef {
+          throw_error(code, message);
+        }};
+  }
+  const auto gradient = std::make_shared<SavedGradient>(*std::move(definition));
+  node.attrs.set(kSavedGradientAttr, FunctionRef{gradient->name(), gradient});
 }
 
 NodeImporter::Reference::Reference(std::string_view text) : is_control(text.starts_with('^')) {
@@ -230,6 +295,12 @@ Element NodeImporter::input(const Reference& reference) {
   return {&source, &source.outputs[index]};
 }
 
+Output* NodeImporter::find_imported(const Reference& reference) {
+  const auto stored = positions_.find(reference.node);
+  const bool is_imported = stored != positions_.end() && added_[stored->second] != nullptr;
+  return is_imported || replacements.contains(reference.key()) ? input(reference).output : nullptr;
+}
+
 const std::string& NodeImporter::new_name(const std::string& name) const {
   const auto found = new_names.find(name);
   return found == new_names.end() ? name : found->second;  // NOLINT(bugprone-return-const-ref-from-parameter)
@@ -238,8 +309,7 @@ const std::string& NodeImporter::new_name(const std::string& name) const {
 Attrs NodeImporter::attrs_of(const proto::NodeDef& stored) {
   Attrs attrs;
   for (const auto& [name, value] : sorted_attrs(stored)) {
-    const bool is_dropped =
-        functions_.only_to_run() ? name.starts_with('_') && name != "_kernel" : name == "_output_shapes";
+    const bool is_dropped = functions_.only_to_run() ? !is_needed_to_run(stored, name) : name == "_output_shapes";
     if (!is_dropped) attrs.set(name, from_proto(*value));
   }
   if (const AttrValue* shape = attrs.find("shape");
@@ -300,6 +370,7 @@ void NodeImporter::add(int position) {
     spec.control_inputs.insert(spec.control_inputs.end(), control_dependencies.begin(), control_dependencies.end());
 
   functions_.bind(spec.attrs, spec.inputs);
+  if (spec.is("IdentityN")) functions_.bind_gradient(spec);
   Node& node = *(added_[position] = &graph_.add_node(std::move(spec)));
   for (std::size_t i = first_back_edge; i < back_edges_.size(); ++i) std::get<Node*>(back_edges_[i]) = &node;
   const std::vector<Shape> shapes = listed_shapes(stored.attr());

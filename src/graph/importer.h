@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "core/proto/graph.pb.h"
-#include "graph/function_graph.h"
+#include "graph/saved_gradient.h"
 
 namespace tfcpp::graph {
 
@@ -14,11 +14,15 @@ void check_readable(const proto::VersionDef& versions);
 /// In the order of their names. A function has only its name.
 Attrs read_attrs(const proto::NodeDef& node);
 
+class NodeImporter;
+
 /// The functions of a library, each imported when a node first names it.
 class FunctionImporter {
  public:
   /// Returns null if there is no such function.
   using Find = std::function<std::shared_ptr<const proto::FunctionDef>(const std::string& name)>;
+  /// Returns nothing if the gradient of this type was not saved, and throws if it cannot be used.
+  using FindGradient = std::function<std::optional<GradientDefinition>(const std::string& type)>;
 
   /// For a graph that a user will extend and export.
   explicit FunctionImporter(const proto::FunctionDefLibrary& library);
@@ -28,14 +32,33 @@ class FunctionImporter {
   bool only_to_run() const { return only_to_run_; }
   /// Gives their bodies to the functions among the attributes of a node with these inputs.
   void bind(Attrs& attrs, std::span<Output* const> inputs);
+  /// The function with its body, for the attribute `attr` of a node with these inputs.
+  FunctionRef bound(const FunctionRef& function, std::span<Output* const> inputs, std::string_view attr = "f");
+  /// Gives an IdentityN its saved gradient, and as further inputs the tensors which that needs. A gradient that cannot
+  /// be bound fails only when it is asked for.
+  void bind_gradient(NodeSpec& node);
+
+  FindGradient find_gradient;
 
  private:
-  FunctionRef bound(const FunctionRef& function, std::span<Output* const> inputs);
+  /// A function that is being imported.
+  struct Call {
+    const proto::FunctionDef& definition;
+    std::span<Output* const> inputs;  // Of the node that calls it.
+    std::string_view attr;            // That names it there.
+    std::vector<Output*> parameters{};
+    NodeImporter* nodes = nullptr;
+    bool depends_on_caller = false;
+  };
+
+  std::shared_ptr<FunctionGraph> import_function(Call& call);
+  /// A captured tensor as the innermost of `calls` sees it, or null.
+  static Output* find_capture(const GradientDefinition::Capture& capture, std::span<Call* const> calls);
 
   Find find_;
   bool only_to_run_ = false;
   std::map<std::string, FunctionRef> imported_;  // By name, and the variables that it is passed.
-  std::set<std::string> in_progress_;
+  std::vector<Call*> calls_;                     // The outermost is first.
 };
 
 /// Adds stored nodes, which may come in any order, to a graph.
@@ -71,6 +94,8 @@ class NodeImporter {
   Node& node(const std::string& name) const;
   /// The replacement if there is one, and otherwise what was imported.
   Element input(const Reference& reference);
+  /// The same for a tensor, or null if it has not been imported yet.
+  Output* find_imported(const Reference& reference);
   bool was_used(const std::string& key) const { return used_.contains(key); }
 
  private:

@@ -122,6 +122,7 @@ Signature::Data LoadedModel::Data::make_signature(const std::string& key, const 
   }
   std::set<std::string> fed;
   for (const std::string& feed : request.feeds) {
+    graph.at(feed);  // Before a misspelt feed can be taken for a missing one.
     if (!fed.insert(loading::key_of(feed)).second)
       throw InvalidArgumentError("The tensor '", feed, "' is among the inputs twice");
   }

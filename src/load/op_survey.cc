@@ -24,6 +24,7 @@ bool needs_session(const OpDef& op) {
 const graph::Node* find_node(Nodes nodes, const std::function<bool(const graph::Node&)>& test) {
   for (const graph::Node* node : nodes) {
     if (test(*node)) return node;
+    if (node->is("IdentityN")) continue;  // Its function is a custom gradient, which a call does not run.
     for (const FunctionRef& function : functions_in(node->attrs)) {
       if (const graph::Node* inner = find_node(graph::FunctionGraph::of(function).body(), test)) return inner;
     }

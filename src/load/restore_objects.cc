@@ -118,8 +118,9 @@ std::map<int, StoredVariable*> add_variables(const proto::SavedObjectGraph& mode
     if (spec.dtype != expected.dtype || !spec.shape.is_compatible_with(expected.shape))
       throw DataLossError("its checkpoint is another model's: '", places[id].path, "' is ", spec, ", not ", expected);
     const bool is_named = !declared.name().empty() && declared.name() != "Variable";
-    added[id] = &variables.add({is_named ? declared.name() : places[id].path, places[id].path, spec,
-                                declared.trainable(), [=] { return reader.get_tensor(key); }, places[id].other_paths});
+    added[id] =
+        &variables.add({is_named ? declared.name() : places[id].path, places[id].path, spec, declared.trainable(),
+                        [=] { return reader.get_tensor(key); }, places[id].other_paths, id});
   }
   return added;
 }

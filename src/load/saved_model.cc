@@ -2,6 +2,7 @@
 #include "core/proto_convert.h"
 #include "core/schema.h"
 #include "core/text_format.h"
+#include "load/gradients.h"
 #include "load/readers.h"
 #include "load/restore.h"
 #include "load/wire.h"
@@ -129,13 +130,17 @@ LoadedModel read_saved_model(std::string_view bytes, const Folder& folder, const
     if (key != kInitSignature) model->signatures.emplace(key, read_signature(definition));
   }
   link_assets(meta_graph, folder, *model);
+  link_gradients(meta_graph.object_graph_def(), model->graph, model->variables);
   model->finish(link_checkpoint(meta_graph, folder, model->graph, model->variables), init_steps(meta_graph));
 
   // Signatures are otherwise imported at first use, but a missing library should be known now.
   if (lists_unknown_op(chosen)) {
     for (const auto& [key, stored] : model->signatures) model->signature(key);
   }
-  if (folder.is_in_memory()) model->variables.read_rest();
+  if (folder.is_in_memory())
+    model->variables.read_rest();
+  else
+    model->variables.leave_rest_on_disk();
   return LoadedModel(model);
 }
 

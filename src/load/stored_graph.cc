@@ -16,6 +16,10 @@ using proto::GraphDef;
 using proto::NodeDef;
 
 constexpr std::size_t kLargeConstantBytes = 4096;
+// The fields of a library's RegisteredGradient.
+constexpr int kRegisteredGradientField = 3;
+constexpr int kGradientFunctionField = 1;
+constexpr int kGradientTypeField = 2;
 
 bool is_op_name(std::string_view name) {
   return !name.empty() && std::ranges::all_of(name, [](char c) { return absl::ascii_isgraph(c); });
@@ -54,8 +58,7 @@ Tensor StoredNode::constant() const {
   return from_proto(node.attr().at("value").tensor());
 }
 
-StoredGraph::StoredGraph(std::string_view graph_def)
-    : importer_([this](const std::string& name) { return parse_function(name); }) {
+StoredGraph::StoredGraph(std::string_view graph_def) : importer_(function_parser()) {
   const auto add_node = [&](std::string_view bytes) {
     const std::string name(field_of(bytes, NodeDef::kNameFieldNumber));
     const std::string_view op = field_of(bytes, NodeDef::kOpFieldNumber);
@@ -68,9 +71,12 @@ StoredGraph::StoredGraph(std::string_view graph_def)
       set_constant(name, node.constant());
   };
   const auto add_function = [&](const Field& field) {
+    if (field.number == kRegisteredGradientField)
+      gradient_functions_.emplace(field_of(field.content, kGradientTypeField),
+                                  field_of(field.content, kGradientFunctionField));
     if (field.number != proto::FunctionDefLibrary::kFunctionFieldNumber) return;
     const std::string_view signature = field_of(field.content, proto::FunctionDef::kSignatureFieldNumber);
-    functions_.emplace(field_of(signature, proto::OpDef::kNameFieldNumber), field.content);
+    functions_->emplace(field_of(signature, proto::OpDef::kNameFieldNumber), field.content);
   };
   for_each_field(graph_def, [&](const Field& field) {
     if (field.number == GraphDef::kNodeFieldNumber) add_node(field.content);
@@ -171,13 +177,19 @@ void StoredGraph::import(const StoredNodes& nodes, graph::GraphData& graph, Repl
   importer.import();
 }
 
-std::shared_ptr<const proto::FunctionDef> StoredGraph::parse_function(const std::string& name) const {
-  const auto found = functions_.find(name);
-  if (found == functions_.end()) return nullptr;
-  const auto arena = std::make_shared<Arena>();
-  auto* function = Arena::Create<proto::FunctionDef>(arena.get());
-  parse_bytes(found->second, *function, "function");
-  return {arena, function};
+graph::FunctionImporter::Find StoredGraph::function_parser() const {
+  return [functions = functions_](const std::string& name) -> std::shared_ptr<const proto::FunctionDef> {
+    const auto found = functions->find(name);
+    if (found == functions->end()) return nullptr;
+    const auto arena = std::make_shared<Arena>();
+    auto* function = Arena::Create<proto::FunctionDef>(arena.get());
+    parse_bytes(found->second, *function, "function");
+    return {arena, function};
+  };
+}
+
+std::function<FunctionRef()> StoredGraph::later_import(const std::string& function) const {
+  return [parser = function_parser(), function] { return graph::FunctionImporter(parser).bound({function}, {}); };
 }
 
 }  // namespace tfcpp::loading

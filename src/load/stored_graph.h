@@ -58,13 +58,22 @@ class StoredGraph {
   void import(const StoredNodes& nodes, graph::GraphData& graph, Replacements replacements,
               const std::function<void(proto::NodeDef&)>& edit = {});
 
+  /// The names of the custom gradients' functions, by the gradients' types.
+  const std::map<std::string, std::string>& gradient_functions() const { return gradient_functions_; }
+  void find_gradients_with(graph::FunctionImporter::FindGradient find) { importer_.find_gradient = std::move(find); }
+  /// Imports a function when it is called, which may be on any thread and after this object has gone.
+  std::function<FunctionRef()> later_import(const std::string& function) const;
+
  private:
+  using Functions = std::map<std::string, std::string>;
+
   StoredNode& slot(const std::string& name);
-  std::shared_ptr<const proto::FunctionDef> parse_function(const std::string& name) const;
+  graph::FunctionImporter::Find function_parser() const;
 
   std::deque<StoredNode> nodes_;
   std::unordered_map<std::string_view, std::size_t> positions_;
-  std::map<std::string, std::string> functions_;
+  std::shared_ptr<Functions> functions_ = std::make_shared<Functions>();
+  std::map<std::string, std::string> gradient_functions_;
   proto::VersionDef versions_;
   graph::FunctionImporter importer_;
 };

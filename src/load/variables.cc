@@ -39,6 +39,21 @@ void ModelVariables::read_rest() {
   }
 }
 
+void ModelVariables::leave_rest_on_disk() {
+  for (StoredVariable& variable : all_) {
+    if (!variable.read) continue;
+    variable.read = [read = std::move(variable.read), name = variable.name] {
+      try {
+        return read();
+      } catch (const Error& error) {
+        throw_error(error.code(),
+                    detail::concat("The variable '", name, "' is read at first use, so the model's files ",
+                                   "must stay as they were when it was loaded. ", error.what()));
+      }
+    };
+  }
+}
+
 StoredVariable& ModelVariables::find(const std::string& name, const std::vector<StoredVariable*>& preferred) {
   const std::string wanted = name.ends_with(":0") ? name.substr(0, name.size() - 2) : name;
   const auto is_named = [&](const StoredVariable* variable) {

@@ -13,6 +13,7 @@ struct StoredVariable {
   bool trainable = false;
   std::function<Tensor()> read{};  // Empty if it starts without a value.
   std::vector<std::string> other_paths{};
+  int object = -1;  // Its number among a TensorFlow 2 model's objects.
   bool has_node = false;
   std::optional<Variable> made{};
 
@@ -34,6 +35,8 @@ class ModelVariables {
   StoredVariable* of(const StoredNode& node);
   /// Reads what is unread, before its source goes. It leaves out the second copy that Keras 3 saves of each weight.
   void read_rest();
+  /// Makes a later failure to read one say that the files have changed. The checksums from the load detect that.
+  void leave_rest_on_disk();
   /// By its name, its path, or the end of its name. `preferred` settles a tie, and is listed in errors.
   StoredVariable& find(const std::string& name, const std::vector<StoredVariable*>& preferred);
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "core/functional_ops.h"
 #include "core/proto_convert.h"
 #include "core/schema.h"
 #include "tfcpp/core/literal.h"
@@ -30,9 +31,9 @@ struct Caller {
 };
 
 std::optional<Caller> as_caller(const std::string& op) {
-  if (op == "If" || op == "StatelessIf" || op == "Case" || op == "StatelessCase") return Caller{1, "Tin", false};
-  if (op == "PartitionedCall" || op == "StatefulPartitionedCall") return Caller{0, "Tin", false};
-  if (op == "While" || op == "StatelessWhile") return Caller{0, "T", true};
+  if (is_branch_op(op) || is_case_op(op)) return Caller{1, "Tin", false};
+  if (is_call_op(op)) return Caller{0, "Tin", false};
+  if (is_loop_op(op)) return Caller{0, "T", true};
   return std::nullopt;
 }
 

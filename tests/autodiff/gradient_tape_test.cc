@@ -15,6 +15,20 @@ TEST(GradientTape, WatchesTrainableVariables) {
   EXPECT_FALSE(gradients[1].defined());
 }
 
+TEST(GradientTape, SeesTheVariablesInACalledCase) {
+  const tf::Variable w(3.F);
+  const auto power = tf::function([&](const tf::Tensor& index) {
+    const tf::ConcreteFunction square([&](const std::vector<tf::Tensor>&) { return std::vector{w * w}; }, {});
+    const tf::ConcreteFunction cube([&](const std::vector<tf::Tensor>&) { return std::vector{w * w * w}; }, {});
+    const std::vector<tf::FunctionRef> branches{square, cube};
+    return tf::execute("Case", {index, w.handle()}, {{"branches", branches}, {"Tout", std::vector{tf::float32}}})[0];
+  });
+  for (const int index : {0, 1, 2, -1}) {
+    tf::GradientTape tape;
+    EXPECT_TRUE(is_close(tape.gradient(power(tf::constant(index)), w), index == 0 ? 6 : 27)) << index;
+  }
+}
+
 TEST(GradientTape, WorksInsideATracedFunction) {
   const tf::Variable w(1.F);
   const auto step = tf::function([&](const tf::Tensor& x) {

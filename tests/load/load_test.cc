@@ -6,10 +6,13 @@
 #include "support/expect.h"
 #include "support/models.h"
 #include "support/process.h"
+#include "tfcpp/autodiff/custom_gradient.h"
 #include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/load/model.h"
+#include "tfcpp/saving/module.h"
+#include "tfcpp/saving/saved_model.h"
 #include "tfcpp/v1/saver.h"
 #include "tfcpp/v1/variables.h"
 
@@ -88,6 +91,21 @@ void save_vocabulary(const std::string& folder, const char* words, const char* n
                                     "asset_file_def { tensor_info { name: 'file:0' } filename: '", name, "' }"));
 }
 
+/// Its signatures multiply by `value` and by twice that, and none uses its third variable.
+struct Scales : tf::Module {
+  Scales(float value, const std::string& folder) {
+    const tf::Variable first = register_variable("first", tf::Variable(value));
+    const tf::Variable second = register_variable("second", tf::Variable(2 * value));
+    register_variable("unused", tf::Variable(3 * value));
+    const auto reverse = tf::custom_gradient(
+        [](const tf::Tensor& x) { return std::pair(x + 0, [](const tf::Tensor& upstream) { return -upstream; }); });
+    const auto times = [&](const tf::Variable& factor) {
+      return tf::saved_model::signature([=](const tf::Tensor& x) { return reverse(x * factor); }, {{"x", {}}});
+    };
+    tf::saved_model::save(*this, folder, {.signatures = {{"serving_default", times(first)}, {"other", times(second)}}});
+  }
+};
+
 /// How many bytes of the heap `repeat` keeps, after as many warm-up rounds as a tenth of `count`.
 std::int64_t growth(int count, const std::function<void(int)>& repeat) {
   const auto in_use = [] { return static_cast<std::int64_t>(mallinfo().uordblks + mallinfo().hblkhd); };
@@ -165,6 +183,7 @@ TEST_F(Load, PrunesAndFreezes) {
   EXPECT_TRUE(is_close(model.prune({"x:0"}, {"product"})({{"x", x}}).at("product"), {{3}, {3}}));
   EXPECT_TRUE(is_close(model.prune({"product"}, {"AddV2"})(tf::ones({1, 1})), {{11}}));
   EXPECT_THAT([&] { model.prune({}, {"product"}); }, throws<Invalid>("not inputs: x"));
+  EXPECT_THAT([&] { model.prune({"ex:0"}, {"product"}); }, throws<tf::NotFoundError>("The graph has no node 'ex'"));
   EXPECT_THAT([&] { model.prune({"x"}, {"prod"}); }, throws<tf::NotFoundError>("Among its nodes are: product"));
   EXPECT_THAT([&] { model.prune({"x"}, {"product:1"}); }, throws<tf::NotFoundError>("has 1 outputs"));
 
@@ -177,6 +196,43 @@ TEST_F(Load, PrunesAndFreezes) {
   EXPECT_EQ(frozen.parameter_count(), 3);
   EXPECT_TRUE(is_close(frozen({{"features:0", x}}).at("y"), {{23}, {23}}));
   EXPECT_THAT([&] { model.signature("bump").freeze(); }, throws<tf::FailedPreconditionError>("AssignAddVariableOp"));
+}
+
+TEST_F(Load, NeverTakesValuesFromLaterFiles) {
+  const std::string path = folder / "scales";
+  const Scales original(1, path);
+  const tf::LoadedModel overwritten = tf::load(path);
+  const tf::LoadedModel deleted = tf::load(path);
+  const auto expect_original = [](const tf::LoadedModel& model) {
+    EXPECT_TRUE(is_close(model.signature("other")(tf::constant(1.F)), 2));
+    EXPECT_TRUE(is_close(model.variable("second").value(), 2));
+    EXPECT_THAT([&] { model.variable("unused"); }, throws<tf::Error>("files must stay as they were"));
+  };
+  const Scales later(10, path);
+  expect_original(overwritten);
+  EXPECT_TRUE(is_close(tf::load(path).variable("unused").value(), 30));
+  fs::remove_all(path);
+  expect_original(deleted);
+}
+
+TEST_F(Load, KeepsACustomGradientThatWeSaved) {
+  const Scales saved(1, folder / "scales");
+  const tf::LoadedModel model = tf::load(folder / "scales");
+  tf::GradientTape tape;
+  EXPECT_TRUE(is_close(tape.gradient(model(tf::constant(5.F)), model.variable("first")), -5));
+}
+
+TEST(LoadFormats, AFrozenGraphLacksItsCustomGradients) {
+  const tf::LoadedModel model =
+      load_text(placeholder("x") + node("y", "IdentityN", "'x'",
+                                        "attr { key: 'T' value { list { type: DT_FLOAT } } }"
+                                        "attr { key: '_gradient_op_type' value { s: 'CustomGradient-1' } }"));
+  const tf::Tensor x = tf::constant(2.F);
+  tf::GradientTape tape;
+  tape.watch(x);
+  const tf::Tensor y = model(x);
+  EXPECT_TRUE(is_close(y, 2));
+  EXPECT_THAT([&] { tape.gradient(y, x); }, throws<tf::NotFoundError>("'CustomGradient-1': it was not saved"));
 }
 
 TEST_F(Load, ChoosesTheHighestVersionAndTheTags) {
@@ -315,7 +371,13 @@ TEST_F(Load, CallsAndLoadsLeaveMemoryFlat) {
   constexpr std::int64_t kSlack = 64 << 10;
   const tf::LoadedModel model = tf::load(linear);
   EXPECT_LT(growth(50'000, [&](int) { model(x); }), kSlack);
-  EXPECT_LT(growth(1000, [&](int i) { model(tf::zeros({1 + i, 2})); }), kSlack);
+  // No op makes the batch, since that would fill the bounded cache of eager kernels.
+  const auto on_new_shape = [&](int i) {
+    tf::Tensor batch = tf::Tensor::uninitialized(tf::float32, {1 + i, 2});
+    std::ranges::fill(batch.mutable_values<float>(), 0);
+    model(batch);
+  };
+  EXPECT_LT(growth(1000, on_new_shape), kSlack);
   EXPECT_LT(growth(200, [&](int) { tf::load(linear)(x); }), kSlack);
   save_vocabulary(folder / "words", tf::detail::join(std::views::iota(0, 1000), "\n").c_str());
   EXPECT_LT(growth(200, [&](int) { tf::load(folder / "words").signature().call(tf::constant("7")); }), kSlack);

@@ -2,6 +2,7 @@
 //   call SIGNATURE IN OUT      An input with an empty name is passed without a key.
 //   gradient SIGNATURE IN OUT  Of the outputs' sum of squares, by "eager/VARIABLE" and by "traced/VARIABLE".
 //   freeze SIGNATURE FILE
+//   explain SIGNATURE          Prints its plans.
 //   assign IN
 //   variables OUT
 //   reload                     From memory, which is then wiped.
@@ -78,6 +79,8 @@ int main(int argc, char** argv) try {
       tf::np::savez(next(), values);
     } else if (const tf::Signature signature = model.signature(next()); step == "freeze") {
       tf::detail::replace_file(next(), signature.freeze().to_bytes());
+    } else if (step == "explain") {
+      std::cout << signature.explain();
     } else {
       const tf::NamedTensors inputs = tf::np::load_npz(next());
       tf::np::savez(next(), step == "call" ? call(signature, inputs) : gradients(model, signature, inputs));

@@ -324,6 +324,19 @@ def test_bad_models_and_usage(command, net):
     assert "MODEL" in tfcpp(name, "--help")
 
 
+def test_invalid_utf8_in_a_model_gets_one_line(frozen):
+    fails("corrupt.pb", "show", written("corrupt.pb", Path(frozen).read_bytes().replace(b"dtype", b"dty\xff\xff")))
+
+
+def test_show_needs_libtensorflow_only_to_fill_a_table():
+    module = tf.Module()
+    module.table = tf.lookup.StaticHashTable(tf.lookup.KeyValueTensorInitializer(["cat"], [1]), -1)
+    lookup = tf.function(module.table.lookup).get_concrete_function(tf.TensorSpec([None], tf.string))
+    tf.saved_model.save(module, "words", lookup)
+    assert "LookupTableFindV2" in tfcpp("show", "words")
+    fails("HashTable.*needs libtensorflow", "show", "words", env=NO_LIBTENSORFLOW)
+
+
 def test_bench(net, toolbox):
     report = json.loads(tfcpp("bench", net[0], "--json", "--threads", 1, "--calls", 7, "--profile"))
     assert min(report["load_ms"], report["first_call_ms"], report["median_ms"]) > 0

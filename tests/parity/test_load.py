@@ -355,22 +355,32 @@ def test_python_runs_what_we_freeze(ours, tmp_path, name):
     assert_same(*ours(file, ("call", SERVE, inputs)), {"output_0": batch["y"]})
 
 
-def loop_with_references(path):
+def save_loop(path, resources):
     v1.disable_control_flow_v2()
     try:
         with tf.Graph().as_default(), v1.Session() as session:
-            x, w = v1.placeholder(tf.float32, [None, 3]), v1.Variable(random(3, 3), use_resource=False)
+            x, w = v1.placeholder(tf.float32, [None, 3]), v1.Variable(random(3, 3), use_resource=resources)
             _, y = tf.while_loop(lambda i, _: i < 3, lambda i, h: (i + 1, tf.tanh(h @ w)), (0, x))
+            y = tf.map_fn(lambda row: tf.cond(row[0] > 0, lambda: row * tf.gather(w, 1), lambda: -row), y)
             session.run(w.initializer)
             v1.saved_model.simple_save(session, path, {"x": x}, {"y": y})
     finally:
         v1.enable_control_flow_v2()
 
 
-def test_tf1_control_flow_freezes(ours, tmp_path):
-    folder, file = saved(loop_with_references), tmp_path / "frozen.pb"
+def loop_with_references(path):
+    save_loop(path, resources=False)
+
+
+def loop_with_resources(path):
+    save_loop(path, resources=True)
+
+
+@pytest.mark.parametrize("make", [loop_with_references, loop_with_resources])
+def test_tf1_control_flow_freezes(ours, tmp_path, make):
+    folder, file = saved(make), tmp_path / "frozen.pb"
     (expected,) = in_tf1(folder, [(SERVE, {"x": X})])
-    ours(folder, ("freeze", SERVE, file))
+    ours(folder, ("call", SERVE, {"x": X}), ("freeze", SERVE, file))
     assert_same(run_frozen(file, {"x": X}, ["y"]), expected)
     assert_same(*ours(file, ("call", SERVE, {"x": X})), expected)
 
