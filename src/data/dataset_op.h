@@ -33,6 +33,13 @@ struct Callee {
   ElementSpec result;
 };
 
+/// What a parallel `map` was made of.
+struct ParallelMap {
+  Tensor input;
+  Callee callee;
+  Tensor parallelism;
+};
+
 /// Traces `function` on an element like `input`.
 Callee trace_callee(const ElementFunction& function, const ElementSpec& input, const std::string& name);
 

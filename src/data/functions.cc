@@ -55,7 +55,9 @@ Dataset Dataset::flat_map_elements(const Function& function, const MapOptions& o
   if (!options.num_parallel_calls) return make_dataset("MapDataset", inputs, callee.result, attrs);
   inputs.push_back({parallelism_tensor(*options.num_parallel_calls)});
   attrs.set("deterministic", order_attr(options.deterministic));
-  return make_dataset("ParallelMapDatasetV2", inputs, callee.result, attrs);
+  Dataset mapped = make_dataset("ParallelMapDatasetV2", inputs, callee.result, attrs);
+  mapped.parallel_map_ = std::make_shared<ParallelMap>(variant_, callee, inputs.back()[0]);
+  return mapped;
 }
 
 Dataset Dataset::flat_filter(const Function& predicate) const {

@@ -94,6 +94,12 @@ Dataset Dataset::batch(const Operand& batch_size, const BatchOptions& options) c
   const Tensor size = count_tensor(batch_size, "batch_size");
   const Tensor drop = flag_tensor(options.drop_remainder);
   const ElementSpec spec = batched(*spec_, batch_dimension(size, options.drop_remainder), "batch");
+  if (parallel_map_ && !options.num_parallel_calls && executing_eagerly()) {
+    // Each result goes straight into its batch, and its memory serves the next.
+    const auto& [input, callee, parallelism] = *parallel_map_;
+    return make_dataset("MapAndBatchDataset", {{input}, callee.captured, {size}, {parallelism}, {drop}}, spec,
+                        {{"f", callee.function}, {"preserve_cardinality", true}});
+  }
   if (!options.num_parallel_calls) return make_dataset("BatchDatasetV2", {{variant_}, {size}, {drop}}, spec);
   return make_dataset("ParallelBatchDataset",
                       {{variant_}, {size}, {parallelism_tensor(*options.num_parallel_calls)}, {drop}}, spec,

@@ -142,6 +142,7 @@ class Dataset {
   Tensor variant_;
   std::shared_ptr<const ElementSpec> spec_;
   std::shared_ptr<const std::vector<std::vector<Tensor>>> shuffle_inputs_;  // For a `repeat` that follows a `shuffle`.
+  std::shared_ptr<const struct ParallelMap> parallel_map_;                  // For a `batch` that follows one.
 };
 
 /// A dataset whose elements are `T`: a tensor of any kind or a dataset, or tuples, vectors and maps of them.
