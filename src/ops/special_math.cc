@@ -5,8 +5,7 @@
 #include "ops/arguments.h"
 #include "tfcpp/raw_ops.h"
 
-namespace tfcpp {
-inline namespace math {
+namespace tfcpp::inline math {
 
 Tensor erf(const Tensor& x, const NameOptions& options) { return raw_ops::Erf(x, options); }
 Tensor erfc(const Tensor& x, const NameOptions& options) { return raw_ops::Erfc(x, options); }
@@ -50,5 +49,4 @@ Tensor polyval(const std::vector<Operand>& coeffs, const Tensor& x, const NameOp
   return identity(sum, options);
 }
 
-}  // namespace math
-}  // namespace tfcpp
+}  // namespace tfcpp::inline math

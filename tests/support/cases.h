@@ -90,7 +90,7 @@ const tf::Tensor& input(const char* name);
 #define CASE(python, ...) (::cases::Case{python, #__VA_ARGS__, []() -> ::cases::Results { return __VA_ARGS__; }})
 
 /// Declares an input that Python defines, in `INPUTS` of case_inputs.py or of the area's own Python file.
-#define INPUT(name) inline const tf::Tensor& name = ::cases::input(#name)
+#define INPUT(name) inline const tf::Tensor& name = ::cases::input(#name)  // NOLINT(misc-use-internal-linkage)
 
 namespace cases {
 

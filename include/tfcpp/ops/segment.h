@@ -3,8 +3,7 @@
 #include "tfcpp/core/operand.h"
 #include "tfcpp/core/options.h"
 
-namespace tfcpp {
-inline namespace math {
+namespace tfcpp::inline math {
 
 // Each reduces the rows of `data` that share an id. The ids are sorted.
 Tensor segment_sum(const Tensor& data, const Operand& segment_ids, const NameOptions& options = {});
@@ -28,5 +27,4 @@ Tensor unsorted_segment_min(const Tensor& data, const Operand& segment_ids, cons
 Tensor unsorted_segment_sqrt_n(const Tensor& data, const Operand& segment_ids, const Operand& num_segments,
                                const NameOptions& options = {});
 
-}  // namespace math
-}  // namespace tfcpp
+}  // namespace tfcpp::inline math

@@ -5,8 +5,7 @@
 #include "tfcpp/core/operand.h"
 #include "tfcpp/core/options.h"
 
-namespace tfcpp {
-inline namespace math {
+namespace tfcpp::inline math {
 
 Tensor erf(const Tensor& x, const NameOptions& options = {});
 Tensor erfc(const Tensor& x, const NameOptions& options = {});
@@ -29,5 +28,4 @@ Tensor lbeta(const Tensor& x, const NameOptions& options = {});
 /// The polynomial whose coefficients run from the highest power down.
 Tensor polyval(const std::vector<Operand>& coeffs, const Tensor& x, const NameOptions& options = {});
 
-}  // namespace math
-}  // namespace tfcpp
+}  // namespace tfcpp::inline math
