@@ -17,7 +17,8 @@ struct Parameters {
       const DType dtype = std::visit([](const auto& spec) { return spec.dtype; }, feature);
       if (dtype != float32 && dtype != int64 && dtype != string)
         fail(name, detail::concat("expected float32, int64 or string, got ", dtype));
-      std::visit([&](const auto& spec) { this->add(name, spec); }, feature);
+      const std::string& key = name;  // clang-tidy mistakes a binding in a generic lambda for a type trait.
+      std::visit([&](const auto& spec) { this->add(key, spec); }, feature);
     }
   }
 
