@@ -8,6 +8,7 @@
 
 #include "keras/support/seeds.h"
 #include "tfcpp/dispatch/execute.h"
+#include "tfcpp/numpy/random.h"
 #include "tfcpp/ops/python_random.h"
 #include "tfcpp/ops/random.h"
 
@@ -47,6 +48,7 @@ Variable seed_state(Seed seed) {
 
 void set_random_seed(std::int64_t seed) {
   random::set_seed(seed);
+  np::random::seed(seed);
   const std::scoped_lock lock(shared().mutex);
   shared().streams = Streams(seed);
 }

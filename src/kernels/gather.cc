@@ -46,7 +46,10 @@ Kernel gather(const GatherShape& shape, int threads) {
   const auto work = static_cast<std::int64_t>(slices * ceil_div(shape.slice_bytes, sizeof(float)));
   return {.run = [shape, slices, parts = threads_for(work, threads)](const Frame& frame) {
     parallel_ranges(slices, parts, [&](std::int64_t begin, std::int64_t end, int) {
-      if (!is_element_size(shape.slice_bytes)) return gather_slices(shape, frame, {begin, end}, shape.slice_bytes);
+      if (!is_element_size(shape.slice_bytes)) {
+        gather_slices(shape, frame, {begin, end}, shape.slice_bytes);
+        return;
+      }
       with_element(shape.slice_bytes, [&]<class T>(T) {
         gather_slices(shape, frame, {begin, end}, std::integral_constant<std::size_t, sizeof(T)>());
       });

@@ -57,7 +57,8 @@ std::vector<Share> Multiplier::divide(std::int64_t rows, std::int64_t left_size,
     const auto own_weights = static_cast<double>(depth_ * std::min(columns_, ceil_div(panels, panel_parts) * width_));
     const double cost =
         own_weights * (static_cast<double>(ceil_div(rows, row_parts)) + kFetchCost) +
-        (panel_parts == 1 ? 0 : kExchangeCost * static_cast<double>((left_size + rows * columns_) / row_parts / 2));
+        (panel_parts == 1 ? 0
+                          : kExchangeCost * static_cast<double>(ceil_div(left_size + rows * columns_, 2 * row_parts)));
     if (cost >= least) continue;
     least = cost;
     down = row_parts;

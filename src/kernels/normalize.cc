@@ -14,8 +14,8 @@ namespace {
 
 void normalize_band(const Frame& frame, Band rows, std::int64_t columns, float epsilon) {
   const hn::ScalableTag<float> d;
-  const float* scale = frame.in<float>(1);
-  const float* offset = frame.in<float>(2);
+  const auto* scale = frame.in<float>(1);
+  const auto* offset = frame.in<float>(2);
   const auto count = hn::Set(d, static_cast<float>(columns));
   for (std::int64_t row = rows.begin; row < rows.end; ++row) {
     const float* in = frame.in<float>(0) + row * columns;

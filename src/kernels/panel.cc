@@ -12,6 +12,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tfcpp::kernels::HWY_NAMESPACE {
 namespace {
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): as a template argument, a vector would lose its alignment.
+
 // A tile's sums, a row of the panel and one broadcast must fit the registers: 32 with AVX-512, and otherwise 16.
 constexpr int kMostVectors = kLanes == 16 ? 4 : 2;
 constexpr int rows_for(int vectors) { return vectors * 2 > kMostVectors ? 6 : 8; }
@@ -59,8 +61,8 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCurs
                                             const float*& next_ahead) {
   const Floats d;
   float* const out = product.out + first * product.out_stride;
-  const float* rows[Rows];     // NOLINT(modernize-avoid-c-arrays)
-  Vector sums[Rows][Vectors];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose its alignment.
+  const float* rows[Rows];
+  Vector sums[Rows][Vectors];
   unrolled<Rows>([&](auto r) HWY_ATTR {
     rows[r] = cursor.next();
     unrolled<Vectors>([&](auto v) HWY_ATTR { sums[r][v] = hn::Zero(d); });
@@ -80,7 +82,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCurs
     const std::int64_t end = run.offset + run.length * step;
     for (std::int64_t at = run.offset; at != end; at += step, panel += panel_stride, ahead += ahead_step) {
       if constexpr (Rows > 2) __builtin_prefetch(ahead, 0, 2);
-      Vector weights[Vectors];  // NOLINT(modernize-avoid-c-arrays)
+      Vector weights[Vectors];
       unrolled<Vectors>([&](auto v) HWY_ATTR { weights[v] = hn::LoadU(d, panel + v * kLanes); });
       unrolled<Rows>([&](auto r) HWY_ATTR {
         const Vector value = hn::Set(d, rows[r][at]);
@@ -130,7 +132,7 @@ void multiply_by_vector(const Matrix& left, Band rows, const float* vector, std:
   const Finisher finisher(finish, 0, Partial<Floats>{1});
   for (std::int64_t first = rows.begin; first < rows.end; first += kRows) {
     const auto row_of = [&](int r) { return std::min(first + r, rows.end - 1); };
-    Vector sums[kRows];  // NOLINT(modernize-avoid-c-arrays)
+    Vector sums[kRows];
     unrolled<kRows>([&](auto r) HWY_ATTR { sums[r] = hn::Zero(d); });
     for_each_vector(d, depth, [&](std::size_t i, auto access) HWY_ATTR {
       const Vector weight = access.load(vector + i);
@@ -144,6 +146,8 @@ void multiply_by_vector(const Matrix& left, Band rows, const float* vector, std:
     });
   }
 }
+
+// NOLINTEND(modernize-avoid-c-arrays)
 
 void pack(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel) {
   const auto [data, row_stride, column_stride] = from;

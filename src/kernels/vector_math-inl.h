@@ -104,7 +104,7 @@ template <class D, class V>
 HWY_INLINE V exponential(D d, V x) {
   constexpr float kPastOverflow = 89;
   constexpr float kPastUnderflow = -104;
-  constexpr float kShortLn2 = 0.693359375F;  // Its product with n is exact.
+  constexpr float kShortLn2 = 355.F / 512;  // Its product with n is exact.
   constexpr std::array kFit{0.00829029306F, 0.0418981204F, 0.166676376F, 0.499991481F, 0.999999706F, 1.F};
   x = clamped(x, hn::Set(d, kPastUnderflow), hn::Set(d, kPastOverflow));
   const V n = hn::Round(hn::Mul(x, hn::Set(d, std::numbers::log2e_v<float>)));

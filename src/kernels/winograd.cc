@@ -133,7 +133,7 @@ int winograd_tile(const Window& window, std::int64_t filters, const ProductOptio
   const auto edges = static_cast<double>(whole_vectors(window.channels) + whole_vectors(filters));
   const auto cost_of_products = [&](std::int64_t points, std::int64_t rows) {
     const double size = weights * static_cast<double>(points);
-    const bool is_cached = size * sizeof(float) <= static_cast<double>(private_cache_bytes() / 2);
+    const bool is_cached = size * sizeof(float) <= static_cast<double>(private_cache_bytes()) / 2;
     return size * (std::max(static_cast<double>(rows), is_cached ? 0 : kFetchCost) +
                    (options.steady_weights ? 0 : kTransformCost));
   };

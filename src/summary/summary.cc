@@ -12,6 +12,7 @@
 #include "tfcpp/core/file.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/ops/array.h"
+#include "tfcpp/ops/image.h"
 #include "tfcpp/ops/io.h"
 #include "tfcpp/ops/math.h"
 
@@ -83,9 +84,9 @@ int require_count(int count, const char* option) {
 }
 
 Tensor as_bytes(const Tensor& image) {
-  if (image.dtype() == uint8) return image;
-  if (!is_floating(image.dtype())) throw InvalidArgumentError("expected uint8 or floats, got ", image.dtype());
-  return cast(minimum(maximum(image * 255.5, 0), 255), uint8);
+  if (image.dtype() != uint8 && !is_floating(image.dtype()))
+    throw InvalidArgumentError("expected uint8 or floats, got ", image.dtype());
+  return tfcpp::image::convert_image_dtype(image, uint8, {.saturate = true});
 }
 
 /// The width, the height, and then a PNG file for each image.

@@ -25,7 +25,6 @@ struct GradientCase {
   int orders = 2;
   bool needs_shapes = false;
   bool is_traceable = true;
-  bool runs_eagerly = true;
   bool is_in_python = false;
 };
 

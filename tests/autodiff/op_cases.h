@@ -170,12 +170,12 @@ inline std::vector<GradientCase> read_op_cases(const std::string& path, const st
     const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
     const auto add = [&](DType dtype) {
       GradientCase test{.name = detail::concat(halves[0], " in ", dtype),
-                        .orders = has("python") || has("float") || has("session") ? 0
-                                  : has("once") || has("linear")                  ? 1
-                                                                                  : 2,
+                        .orders = has("python") || has("float")  ? 0
+                                  : has("once") || has("linear") ? 1
+                                                                 : 2,
                         .needs_shapes = has("static"),
-                        .is_traceable = !has("eager") && !has("session"),
-                        .runs_eagerly = !has("session"),
+                        .is_traceable = !has("eager"),
+
                         .is_in_python = !has("beyond") && !(has("complex+") && dtype == complex128)};
       test.function = OpChain(halves[0], dtype, test);
       cases.push_back(std::move(test));

@@ -88,7 +88,6 @@ void check_derivative(const GradientCase& test, const Scalar& f, int order) {
 void check(const std::vector<GradientCase>& cases) {
   EXPECT_FALSE(cases.empty());
   for (const GradientCase& test : cases) {
-    if (!test.runs_eagerly) continue;
     SCOPED_TRACE(test.name);
     const Scalar f = tf::testing::objective(test);
     EXPECT_NO_THROW(check_derivative(test, f, 1));

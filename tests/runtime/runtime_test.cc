@@ -185,6 +185,7 @@ TEST_P(CallsThatAbortLibtensorflow, ASummaryStepThatIsNoScalarThrows) {
 
 /// The library's symbols, demangled and without their parameters.
 std::set<std::string> exported_symbols() {
+  // NOLINTNEXTLINE(bugprone-command-processor)
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen("'" NM "' -DCj --defined-only '" LIBRARY "'", "r"), pclose);
   std::set<std::string> symbols;
   std::string line;
