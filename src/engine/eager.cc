@@ -175,9 +175,10 @@ bool try_run(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs
   if (native != nullptr && native->role() == Role::elementwise &&
       try_single_loop(static_cast<const ElementwiseOp&>(*native), inputs, outputs))
     return true;
-  const ObjectOp object_op = native == nullptr || (!inputs.empty() && inputs[0].dtype() == variant)
-                                 ? find_object_op(op, inputs.empty() ? invalid : inputs[0].dtype())
-                                 : nullptr;
+  const ObjectOp object_op =
+      native == nullptr || native->role() == Role::composite || (!inputs.empty() && inputs[0].dtype() == variant)
+          ? find_object_op(op, inputs.empty() ? invalid : inputs[0].dtype())
+          : nullptr;
   if (object_op == nullptr && (native == nullptr || native->role() == Role::composite)) return false;
 
   if (object_op == nullptr && native->role() != Role::variable && native->role() != Role::shape) {

@@ -5,6 +5,7 @@
 #include "core/schema.h"
 #include "engine/eager.h"
 #include "engine/known_lists.h"
+#include "engine/object_ops.h"
 #include "engine/plan_loop.h"
 
 namespace tfcpp::engine {
@@ -126,9 +127,9 @@ IrBuilder::Outcome IrBuilder::add_unplanned(const Program::Op& op, Node node, Id
   const bool shapes_known =
       std::ranges::all_of(specs, [](const TensorSpec& spec) { return spec.shape.is_fully_defined(); });
   node.kind = Node::Kind::unplanned;
-  node.needs_tensorflow =
-      !is_host_device(op.device) || !has_kernel(view) ||
-      (native != nullptr && view.dtype(0) != variant && (inferred || native->role() == Role::composite));
+  const bool is_declined = native != nullptr && find_object_op(*op.def, view.dtype(0)) == nullptr &&
+                           (inferred || native->role() == Role::composite);
+  node.needs_tensorflow = !is_host_device(op.device) || !has_kernel(view) || is_declined;
   if (node.needs_tensorflow) node.label = "libtensorflow " + node.label;
   outputs = append(std::move(node), specs);
   return shapes_known && !isolated ? Outcome::added : Outcome::added_last;

@@ -5,7 +5,7 @@ set -euo pipefail
 table=$1/docs/python-to-cpp.tsv
 
 tests=$(for program in "$2"/bin/*_tests; do "$program" --gtest_list_tests; done |
-  awk '/^[^ ]/ { suite = $1; next } { print suite $1 }')
+  awk '/^[^ ]/ { suite = $1; sub(/.*\//, "", suite); next } { sub(/\/.*/, "", $1); print suite $1 }')
 awk -F'\t' -v parity="$1/tests/parity/" '
   # Whether cases/AREA.cc has the symbol in full, or for a member, its last part.
   function uses(area, symbol,    line) {

@@ -202,6 +202,12 @@ TEST(Fusion, ProductsOfEveryArrangement) {
   }
 }
 
+TEST(Fusion, ABatchOfProductsKeepsItsBiasInTilesOfOne) {
+  const tf::Variable bias(noise({700}));
+  checked_steps({noise({5, 700, 600}), noise({5, 600})},
+                [&](In in) { return raw_einsum("bij,bj->bi", tf::abs(in[0]), in[1]) + bias; });
+}
+
 TEST(Fusion, Attention) {
   for (const auto& [batch, queries, keys, heads, width] :
        {std::array{1, 50, 77, 3, 20}, {2, 1, 9, 2, 64}, {1, 130, 130, 1, 8}}) {

@@ -123,6 +123,17 @@ TEST(Plan, ScattersIntoAVariableInPlace) {
   EXPECT_TRUE(is_close(v, {{7, 8}, {0, 1}}));
 }
 
+TEST(Plan, AnAssertionThatHoldsNeedsNoLibtensorflow) {
+  const auto f = tf::function([](const tf::Tensor& x) {
+    tf::raw_ops::Assert(tf::size(x) > 0, {x});
+    tf::raw_ops::Assert(x > 0, {x});
+    return x * 2;
+  });
+  EXPECT_TRUE(is_close(f(tf::constant(2.F)), 4));
+  EXPECT_THAT(f.explain().fallback_ops, IsEmpty());
+  EXPECT_THROW(f(tf::constant(-2.F)), tf::InvalidArgumentError);
+}
+
 TEST(Plan, IgnoresTheShapeOfAnOutputThatNothingUses) {
   const auto f = tf::function([](const tf::Tensor& x) { return tf::raw_ops::Svd(x, {.compute_uv = false}).s * 2; });
   EXPECT_TRUE(is_close(f(tf::constant({{3.F, 0.F}, {0.F, 4.F}})), {8, 6}));

@@ -1,4 +1,4 @@
-// Branches, loops and calls. Each function has plans of its own.
+// Branches, loops, calls and assertions. Each function has plans of its own.
 #include "core/function_body.h"
 #include "core/thread_state.h"
 #include "engine/object_ops.h"
@@ -52,11 +52,18 @@ std::optional<Tensors> loop(const OpView& view) {
   }
 }
 
+/// libtensorflow words the failure.
+std::optional<Tensors> check(const OpView& view) {
+  const Tensor& condition = *view.inputs[0].value;
+  return is_flag(condition) && condition.item<bool>() ? std::optional(Tensors()) : std::nullopt;
+}
+
 }  // namespace
 
 ObjectOps control_flow_ops() {
   return {{"If", branch},           {"StatelessIf", branch},   {"While", loop},
-          {"StatelessWhile", loop}, {"PartitionedCall", call}, {"StatefulPartitionedCall", call}};
+          {"StatelessWhile", loop}, {"PartitionedCall", call}, {"StatefulPartitionedCall", call},
+          {"Assert", check}};
 }
 
 }  // namespace tfcpp::engine

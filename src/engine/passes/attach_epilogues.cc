@@ -23,6 +23,8 @@ class FinishedProduct final : public FusedOp {
     // An epilogue cannot be applied to each piece of a sum.
     if (split->summed && (epilogue_.lowest != Epilogue().lowest || epilogue_.highest != Epilogue().highest))
       return std::nullopt;
+    // With one matrix of a batch, a product may choose other channels.
+    if (split->inputs[1] && epilogue_.scale + epilogue_.bias != 0) return std::nullopt;
     for (std::size_t i = 2; i < view.inputs.size(); ++i) split->inputs.push_back(i == epilogue_.residual);
     return split;
   }
