@@ -66,6 +66,10 @@ TEST(Differential, IntegerAndDoubleOps) {
       const tf::Tensor y = tf::maximum(tf::abs(x) * 3 - tf::square(x[0]), -x);
       return std::vector{y,
                          y >= x,
+                         tf::floordiv(x, 4),
+                         tf::floormod(x, -4),
+                         tf::floordiv(-7, x * 2 + 1),
+                         tf::floormod(y, x * 2 + 1),
                          tf::reduce_sum(y, {.axis = 0}),
                          tf::reduce_prod(tf::minimum(tf::abs(x) + 1, 2), {.axis = 1}),
                          tf::reduce_min(y),

@@ -122,6 +122,15 @@ TEST(Fusion, PaddingAndFusedBatchNormJoinADepthwiseConvolution) {
   }
 }
 
+TEST(Fusion, SpaceAndBatchTradePlacesNatively) {
+  const tf::Tensor amounts = tf::constant({{1, 2}, {0, 2}});
+  const auto there = [&](In in) { return raw::SpaceToBatchND(in[0], tf::constant({2, 3}), amounts); };
+  const auto back = [&](In in) { return raw::BatchToSpaceND(in[0], tf::constant({2, 3}), amounts); };
+  EXPECT_THAT(checked_steps({noise({2, 5, 7, 4})}, there), ElementsAre("Pad", "Transpose"));
+  EXPECT_THAT(checked_steps({noise({12, 4, 3, 2, 2})}, back), ElementsAre("Transpose", "Slice"));
+  EXPECT_THROW(tf::function(there)(std::vector{noise({2, 4, 7, 4})}), tf::InvalidArgumentError);
+}
+
 TEST(Fusion, AResultThatIsNeededElsewhereEndsTheEpilogue) {
   const tf::Variable w(noise({9, 20}));
   const auto body = [&](In in) {

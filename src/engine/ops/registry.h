@@ -28,6 +28,7 @@ class Registry {
 void add_array_ops(Registry& registry);
 void add_composite_ops(Registry& registry);
 void add_convolution_ops(Registry& registry);
+void add_division_ops(Registry& registry);
 void add_elementwise_ops(Registry& registry);
 void add_matmul_ops(Registry& registry);
 void add_nn_ops(Registry& registry);
@@ -35,6 +36,7 @@ void add_random_ops(Registry& registry);
 void add_reduction_ops(Registry& registry);
 void add_shape_ops(Registry& registry);
 void add_slice_ops(Registry& registry);
+void add_space_to_batch_ops(Registry& registry);
 void add_split_ops(Registry& registry);
 void add_variable_ops(Registry& registry);
 
