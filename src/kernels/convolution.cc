@@ -164,7 +164,8 @@ class DirectConvolution {
 Kernel convolution(const Window& window, std::int64_t filters, std::int64_t groups, const ProductOptions& options) {
   if (groups > 1 && groups == window.channels && groups == filters) return depthwise_convolution(window, options);
   Kernel direct = DirectConvolution(window, filters, groups, options).kernel();
-  const int tile = groups == 1 ? winograd_tile(window, filters, options) : 0;
+  // While a filter is trained, rounding that flips one ReLU would grow into losses that are not TensorFlow's.
+  const int tile = groups == 1 && options.steady_weights ? winograd_tile(window, filters, options) : 0;
   return tile == 0 ? direct : winograd_convolution(window, filters, tile, options, std::move(direct));
 }
 
