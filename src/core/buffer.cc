@@ -21,13 +21,36 @@ std::shared_ptr<T[]> allocate_array(std::size_t count) {  // NOLINT(modernize-av
   }
 }
 
+// From this size on, glibc maps new memory for every allocation, and faulting it in takes longer than most kernels.
+// So the last such block to be freed is kept, for a next one of its size.
+constexpr std::size_t kAlwaysFresh = std::size_t{1} << 25U;
+constexpr std::size_t kMostSpare = std::size_t{1} << 27U;
+
+using Bytes = std::shared_ptr<std::byte[]>;  // NOLINT(modernize-avoid-c-arrays)
+struct Block {
+  Bytes memory;
+  std::size_t bytes;
+};
+constinit std::atomic<Block*> spare = nullptr;
+
+Bytes allocate_reusing(std::size_t bytes) {
+  std::unique_ptr<Block> block(spare.exchange(nullptr));
+  if (!block || block->bytes != bytes) {
+    block = nullptr;
+    block = std::make_unique<Block>(allocate_array<std::byte>(bytes), bytes);
+  }
+  std::byte* const data = block->memory.get();
+  return {data, [held = block.release()](std::byte* /*data*/) { delete spare.exchange(held); }};
+}
+
 }  // namespace
 
 Buffer Buffer::allocate(std::size_t bytes) {
   if (bytes > kMaxBytes) throw ResourceExhaustedError("Out of memory: could not allocate ", bytes, " bytes");
   // Aligned by hand, since the allocator's aligned path is several times slower.
   std::size_t space = bytes + alignment;
-  auto owner = allocate_array<std::byte>(space);
+  auto owner =
+      space >= kAlwaysFresh && space <= kMostSpare ? allocate_reusing(space) : allocate_array<std::byte>(space);
   void* data = owner.get();
   std::align(alignment, bytes, data, space);
   return {data, std::move(owner), Kind::owned};

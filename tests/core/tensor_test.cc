@@ -192,4 +192,15 @@ TEST(Errors, EveryStatusCodeHasItsClass) {
   }
 }
 
+TEST(Buffer, AVeryLargeOneIsReusedOnlyOnceItIsFree) {
+  constexpr std::size_t kBytes = 40 << 20;
+  tf::Buffer first = tf::Buffer::allocate(kBytes);
+  const tf::Buffer second = tf::Buffer::allocate(kBytes);
+  EXPECT_NE(first.data(), second.data());
+  EXPECT_TRUE(first.is_exclusive());
+  static_cast<char*>(first.data())[kBytes / 2] = 7;
+  first = {};
+  EXPECT_EQ(static_cast<char*>(tf::Buffer::allocate(kBytes).data())[kBytes / 2], 7);
+}
+
 }  // namespace
