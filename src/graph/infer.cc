@@ -1,5 +1,6 @@
 #include "graph/infer.h"
 
+#include "core/functional_ops.h"
 #include "engine/eager.h"
 #include "graph/graph_data.h"
 #include "runtime/runtime.h"
@@ -66,7 +67,7 @@ void infer_outputs(Node& node) {
     const Tensors constants = engine::try_fold(view, specs);
     for (std::size_t i = 0; i < constants.size(); ++i) node.outputs[i].constant = constants[i];
   }
-  if (node.is("Identity") || node.is("Enter") || node.is("While") || node.is("StatelessWhile")) {
+  if (node.is("Identity") || node.is("Enter") || is_loop_op(node.op->name)) {
     for (Output& output : node.outputs) output.variable = node.inputs[output.index]->variable;
   }
 }

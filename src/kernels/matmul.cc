@@ -123,10 +123,10 @@ Kernel matmul(const MatMulShape& shape, const ProductOptions& options) {
   const bool whole = count % threads == 0 || count >= 4L * threads;
   const std::vector<Share> shares = multiplier.divide(shape.rows, shape.rows * shape.depth, whole ? 1 : threads);
   const double products = static_cast<double>(count * shape.rows) * static_cast<double>(shape.depth * shape.columns);
-  const int parts = std::max(static_cast<int>(shares.size()), count > 1 ? threads_to_multiply(products, threads) : 1);
+  const int most = threads_to_multiply(products, threads);
+  const int parts = std::max(static_cast<int>(shares.size()), count > 1 ? most : 1);
 
-  if (const int most = threads_to_multiply(products, threads);
-      !packs && !shape.swapped && count == 1 && most > 1 && shape.depth > most * std::max(shape.rows, shape.columns) &&
+  if (!packs && !shape.swapped && count == 1 && most > 1 && shape.depth > most * std::max(shape.rows, shape.columns) &&
       shape.rows >= 2 * most * panel_routines().tile_rows)
     return split_by_depth(shape, options.epilogue, most);
 

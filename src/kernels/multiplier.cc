@@ -72,7 +72,7 @@ std::vector<Share> Multiplier::divide(std::int64_t rows, std::int64_t left_size,
   return shares;
 }
 
-std::int64_t Multiplier::packed_size() const { return depth_ * rounded_up(columns_, routines_->lanes); }
+std::int64_t Multiplier::packed_size() const { return depth_ * whole_vectors(columns_); }
 
 void Multiplier::pack(const Matrix& right, float* packed, int threads) const {
   parallel_ranges(
@@ -121,7 +121,7 @@ void Multiplier::run_block(const Factors& factors, Band rows, std::int64_t panel
                            std::byte* scratch) const {
   const std::int64_t column = panel * width_;
   const std::int64_t columns = std::min(width_, columns_ - column);
-  std::int64_t stride = rounded_up(columns, routines_->lanes);
+  std::int64_t stride = whole_vectors(columns);
   const float* weights = nullptr;
   std::size_t ahead = 0;
   if (factors.packed != nullptr) {

@@ -1,5 +1,6 @@
 #include "saving/portable_function.h"
 
+#include "core/functional_ops.h"
 #include "core/proto_convert.h"
 #include "dispatch/replay.h"
 #include "dispatch/trace.h"
@@ -72,7 +73,7 @@ FunctionRef retraced(const FunctionRef& reference, const graph::Node& caller, co
 }
 
 Flat call_portably(const graph::Node& node, const Flat& inputs, const Substitutions& substitutions) {
-  if (node.is("While") || node.is("StatelessWhile")) return counted_loop(node, inputs, substitutions);
+  if (is_loop_op(node.op->name)) return counted_loop(node, inputs, substitutions);
   if (node.is("PartitionedCall") || node.is("StatefulPartitionedCall"))
     return inline_portably(function_of(node, "f"), inputs, substitutions);
   if ((node.is("If") || node.is("StatelessIf")) && inputs[0].dtype() == bool_) {
