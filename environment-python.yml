@@ -5,6 +5,7 @@ dependencies:
   - python=3.12
   - tensorflow=2.19.1=cpu*_54
   - keras=3.15.1
+  - tf-keras=2.19.0  # The reference for Keras 2's files.
   - pytest=9.1.1
   - numpy=2.5.4
   - mypy=1.20.0

@@ -11,6 +11,10 @@ dependencies:
   - zlib=1.3.2
   - snappy=1.2.2
   - cli11=2.7.2
+  - indicators=2.3
+  - libcurl=8.23.0
+  - libarchive=3.8.7=lgpl*
+  - libboost-headers=1.91.0  # PFR, which reads the fields of an options struct.
   - nlohmann_json=3.12.0
   - gxx_linux-64=14.4.0
   - sysroot_linux-64=2.28

@@ -45,10 +45,17 @@ target_link_options(tfcpp INTERFACE LINKER:-rpath-link,${dependency_folder})
 find_package(utf8_range CONFIG REQUIRED)
 target_link_libraries(tfcpp PRIVATE utf8_range::utf8_validity absl::strings)
 
-# Keras's weight files and data sets.
+# Keras's configs, files and data sets.
 find_package(HighFive CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
-target_link_libraries(tfcpp PRIVATE HighFive::HighFive ZLIB::ZLIB)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(CURL REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(indicators CONFIG REQUIRED)
+find_path(PFR_HEADERS boost/pfr/core_name.hpp REQUIRED)
+target_include_directories(tfcpp SYSTEM PRIVATE ${PFR_HEADERS})
+target_link_libraries(tfcpp PRIVATE
+  HighFive::HighFive ZLIB::ZLIB CURL::libcurl LibArchive::LibArchive)
 # HighFive would otherwise print warnings, as on reading a narrower type.
 set_source_files_properties(keras/saving/h5_store.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
 

@@ -1,5 +1,7 @@
 #include "tfcpp/keras/activations.h"
 
+#include <algorithm>
+
 #include "keras/support/naming.h"
 #include "keras/support/tensors.h"
 #include "tfcpp/ops/nn.h"
@@ -40,6 +42,18 @@ constexpr auto kByName = std::to_array<std::pair<std::string_view, Tensor (*)(co
 }  // namespace activations
 
 ActivationFunction::ActivationFunction(const std::string& name)
-    : function_(look_up("an activation", activations::kByName, name)) {}
+    : ActivationFunction(look_up("an activation", activations::kByName, name)) {}
+
+ActivationFunction::ActivationFunction(Tensor (*function)(const Tensor&)) : function_(function) {
+  const auto* known = std::ranges::find(activations::kByName, function, [](const auto& entry) { return entry.second; });
+  if (known != activations::kByName.end()) config_ = std::string(known->first);
+}
+
+Config ActivationFunction::get_config() const {
+  if (config_.is_null()) throw InvalidArgumentError("a C++ function cannot be saved as an activation");
+  return config_;
+}
+
+ActivationFunction ActivationFunction::from_config(const Config& config) { return config.as_string(); }
 
 }  // namespace tfcpp::keras

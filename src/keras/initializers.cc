@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "keras/config/builtin.h"
 #include "keras/support/checks.h"
-#include "keras/support/naming.h"
 #include "keras/support/seeds.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/ops/math.h"
@@ -29,25 +29,29 @@ double fan(const Shape& shape, FanMode mode) {
 
 }  // namespace
 
+Constant::Constant(double value) : Constant(arguments("value", value), value) {}
+
 Tensor Constant::call(const Shape& shape, DType dtype) const {
   return fill(shape, cast(tfcpp::constant(value_, {.dtype = float64}), dtype));
 }
 
-RandomNormal::RandomNormal(const RandomNormalOptions& options) : options_(options), seed_(seed_pair(options.seed)) {}
+RandomNormal::RandomNormal(const RandomNormalOptions& options)
+    : Initializer(arguments(options)), options_(options), seed_(seed_pair(options.seed)) {}
 
 Tensor RandomNormal::call(const Shape& shape, DType dtype) const {
   return random::stateless_normal(shape, seed_, {.mean = options_.mean, .stddev = options_.stddev, .dtype = dtype});
 }
 
 TruncatedNormal::TruncatedNormal(const RandomNormalOptions& options)
-    : options_(options), seed_(seed_pair(options.seed)) {}
+    : Initializer(arguments(options)), options_(options), seed_(seed_pair(options.seed)) {}
 
 Tensor TruncatedNormal::call(const Shape& shape, DType dtype) const {
   return random::stateless_truncated_normal(shape, seed_,
                                             {.mean = options_.mean, .stddev = options_.stddev, .dtype = dtype});
 }
 
-Orthogonal::Orthogonal(const OrthogonalOptions& options) : gain_(options.gain), seed_(seed_pair(options.seed)) {}
+Orthogonal::Orthogonal(const OrthogonalOptions& options)
+    : Initializer(arguments(options)), gain_(options.gain), seed_(seed_pair(options.seed)) {}
 
 Tensor Orthogonal::call(const Shape& shape, DType dtype) const {
   if (shape.rank() < 2) throw InvalidArgumentError("Orthogonal: expected at least two axes, got shape ", shape);
@@ -61,7 +65,8 @@ Tensor Orthogonal::call(const Shape& shape, DType dtype) const {
   return gain_ * reshape(rows < columns ? transpose(q) : q, shape);
 }
 
-RandomUniform::RandomUniform(const RandomUniformOptions& options) : options_(options), seed_(seed_pair(options.seed)) {}
+RandomUniform::RandomUniform(const RandomUniformOptions& options)
+    : Initializer(arguments(options)), options_(options), seed_(seed_pair(options.seed)) {}
 
 Tensor RandomUniform::call(const Shape& shape, DType dtype) const {
   return random::stateless_uniform(shape, seed_,
@@ -69,7 +74,9 @@ Tensor RandomUniform::call(const Shape& shape, DType dtype) const {
 }
 
 VarianceScaling::VarianceScaling(const VarianceScalingOptions& options)
-    : options_(options), seed_(seed_pair(options.seed)) {
+    : VarianceScaling(arguments(options), options) {}
+VarianceScaling::VarianceScaling(Arguments arguments, const VarianceScalingOptions& options)
+    : Initializer(std::move(arguments)), options_(options), seed_(seed_pair(options.seed)) {
   require_positive(options.scale, "VarianceScaling's scale");
 }
 
@@ -86,8 +93,8 @@ Tensor VarianceScaling::call(const Shape& shape, DType dtype) const {
 }
 
 Handle<Constant> constant(double value) { return make<Constant>(value); }
-Handle<Constant> zeros() { return constant(0); }
-Handle<Constant> ones() { return constant(1); }
+Handle<Zeros> zeros() { return make<Zeros>(); }
+Handle<Ones> ones() { return make<Ones>(); }
 Handle<RandomNormal> random_normal(const RandomNormalOptions& options) { return make<RandomNormal>(options); }
 Handle<TruncatedNormal> truncated_normal(const RandomNormalOptions& options) { return make<TruncatedNormal>(options); }
 Handle<Orthogonal> orthogonal(const OrthogonalOptions& options) { return make<Orthogonal>(options); }
@@ -96,44 +103,43 @@ Handle<VarianceScaling> variance_scaling(const VarianceScalingOptions& options) 
   return make<VarianceScaling>(options);
 }
 
-Handle<VarianceScaling> glorot_normal(const SeedOptions& options) {
-  return variance_scaling({1, FanMode::fan_avg, Distribution::truncated_normal, options.seed});
-}
-Handle<VarianceScaling> glorot_uniform(const SeedOptions& options) {
-  return variance_scaling({1, FanMode::fan_avg, Distribution::uniform, options.seed});
-}
-Handle<VarianceScaling> he_normal(const SeedOptions& options) {
-  return variance_scaling({2, FanMode::fan_in, Distribution::truncated_normal, options.seed});
-}
-Handle<VarianceScaling> he_uniform(const SeedOptions& options) {
-  return variance_scaling({2, FanMode::fan_in, Distribution::uniform, options.seed});
-}
-Handle<VarianceScaling> lecun_normal(const SeedOptions& options) {
-  return variance_scaling({1, FanMode::fan_in, Distribution::truncated_normal, options.seed});
-}
-Handle<VarianceScaling> lecun_uniform(const SeedOptions& options) {
-  return variance_scaling({1, FanMode::fan_in, Distribution::uniform, options.seed});
-}
+GlorotNormal::GlorotNormal(const SeedOptions& options)
+    : VarianceScaling(arguments(options), {1, FanMode::fan_avg, Distribution::truncated_normal, options.seed}) {}
+Handle<GlorotNormal> glorot_normal(const SeedOptions& options) { return make<GlorotNormal>(options); }
+GlorotUniform::GlorotUniform(const SeedOptions& options)
+    : VarianceScaling(arguments(options), {1, FanMode::fan_avg, Distribution::uniform, options.seed}) {}
+Handle<GlorotUniform> glorot_uniform(const SeedOptions& options) { return make<GlorotUniform>(options); }
+HeNormal::HeNormal(const SeedOptions& options)
+    : VarianceScaling(arguments(options), {2, FanMode::fan_in, Distribution::truncated_normal, options.seed}) {}
+Handle<HeNormal> he_normal(const SeedOptions& options) { return make<HeNormal>(options); }
+HeUniform::HeUniform(const SeedOptions& options)
+    : VarianceScaling(arguments(options), {2, FanMode::fan_in, Distribution::uniform, options.seed}) {}
+Handle<HeUniform> he_uniform(const SeedOptions& options) { return make<HeUniform>(options); }
+LecunNormal::LecunNormal(const SeedOptions& options)
+    : VarianceScaling(arguments(options), {1, FanMode::fan_in, Distribution::truncated_normal, options.seed}) {}
+Handle<LecunNormal> lecun_normal(const SeedOptions& options) { return make<LecunNormal>(options); }
+LecunUniform::LecunUniform(const SeedOptions& options)
+    : VarianceScaling(arguments(options), {1, FanMode::fan_in, Distribution::uniform, options.seed}) {}
+Handle<LecunUniform> lecun_uniform(const SeedOptions& options) { return make<LecunUniform>(options); }
 
 }  // namespace initializers
 
-Handle<Initializer> Initializer::get(const std::string& name) {
-  static constexpr auto kByName = std::to_array<Factory<Initializer>>({
-      {"zeros", by_default<Initializer, initializers::zeros>},
-      {"ones", by_default<Initializer, initializers::ones>},
-      {"random_normal", by_default<Initializer, initializers::random_normal>},
-      {"truncated_normal", by_default<Initializer, initializers::truncated_normal>},
-      {"orthogonal", by_default<Initializer, initializers::orthogonal>},
-      {"random_uniform", by_default<Initializer, initializers::random_uniform>},
-      {"variance_scaling", by_default<Initializer, initializers::variance_scaling>},
-      {"glorot_normal", by_default<Initializer, initializers::glorot_normal>},
-      {"glorot_uniform", by_default<Initializer, initializers::glorot_uniform>},
-      {"he_normal", by_default<Initializer, initializers::he_normal>},
-      {"he_uniform", by_default<Initializer, initializers::he_uniform>},
-      {"lecun_normal", by_default<Initializer, initializers::lecun_normal>},
-      {"lecun_uniform", by_default<Initializer, initializers::lecun_uniform>},
-  });
-  return look_up("an initializer", kByName, name)();
+ClassList initializer_classes() {
+  using namespace initializers;
+  return {builtin<initializers::constant>("value"),
+          builtin<initializers::zeros>(),
+          builtin<initializers::ones>(),
+          builtin<random_normal>(),
+          builtin<truncated_normal>(),
+          builtin<orthogonal>(),
+          builtin<random_uniform>(),
+          builtin<variance_scaling>(),
+          builtin<glorot_normal>(),
+          builtin<glorot_uniform>(),
+          builtin<he_normal>(),
+          builtin<he_uniform>(),
+          builtin<lecun_normal>(),
+          builtin<lecun_uniform>()};
 }
 
 }  // namespace tfcpp::keras

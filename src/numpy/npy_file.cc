@@ -1,13 +1,17 @@
 
 
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 
-#include "numpy/file_errors.h"
 #include "numpy/npy.h"
+#include "tfcpp/core/file.h"
 #include "tfcpp/numpy/files.h"
 
 namespace tfcpp::np {
+
+using detail::explaining;
+using detail::throw_errno;
 namespace {
 
 using File = std::unique_ptr<std::FILE, decltype([](std::FILE* file) { std::fclose(file); })>;
@@ -22,7 +26,9 @@ File open_file(const std::string& path, const char* mode) {
 
 Tensor load(const std::string& path) {
   return explaining("Cannot load", path, [&] {
-    const std::uint64_t size = size_of_file(path);
+    std::error_code error;
+    const std::uint64_t size = std::filesystem::file_size(path, error);
+    if (error) throw_errno(error.value());
     const File file = open_file(path, "rb");
     const auto read = [&](std::span<std::byte> bytes) {
       if (std::fread(bytes.data(), 1, bytes.size(), file.get()) == bytes.size()) return;

@@ -83,11 +83,11 @@ TEST(Layer, SetsAllItsWeightsOrNone) {
 
 TEST(Layer, ExplainsBadInputs) {
   const auto dense = layers::dense(1, {.name = "head"});
-  EXPECT_THAT([&] { dense(tf::ones({3})); }, throws<Invalid>("add the batch axis"));
+  EXPECT_THAT([&] { dense(tf::ones({3})); }, throws<Invalid>("The first is the batch"));
   dense(tf::ones({1, 3}));
   EXPECT_THAT([&] { dense(tf::ones({1, 4})); },
-              throws<Invalid>("Dense 'head', called on (1, 4): expected a last axis of size 3"));
-  EXPECT_THAT([&] { dense({tf::ones({1, 3}), tf::ones({1, 3})}); }, throws<Invalid>("expected one input"));
+              throws<Invalid>("Dense 'head', called on (1, 4): expected axis -1 to have size 3"));
+  EXPECT_THAT([&] { dense({tf::ones({1, 3}), tf::ones({1, 3})}); }, throws<Invalid>("expected 1 input"));
   EXPECT_THAT([] { layers::conv2d(1, 3)(tf::ones({5, 5, 1})); }, throws<Invalid>("expected 4 axes"));
   EXPECT_THAT([] { layers::max_pooling2d(3)(keras::input({2, 5, 1})); }, throws<Invalid>("at least 3 by 3"));
 }
@@ -141,8 +141,7 @@ TEST(Functional, SharesALayersWeights) {
 TEST(Functional, NeedsItsOutputToComeFromItsInput) {
   const auto x = keras::input({1});
   const auto y = layers::dense(1)(keras::input({1}, {.name = "other"}));
-  EXPECT_THAT([&] { keras::model(x, y); }, throws<Invalid>("it needs 'other'"));
-  EXPECT_THAT([&] { keras::model(y, y); }, throws<Invalid>("come from keras::input"));
+  EXPECT_THAT([&] { keras::model(x, y); }, throws<Invalid>("they need 'other'"));
   layers::Dense unshared(1);
   EXPECT_THAT([&] { unshared(x); }, throws<tf::FailedPreconditionError>("keras::make"));
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tfcpp/core/tensor.h"
+#include "tfcpp/keras/config.h"
 
 namespace tfcpp::keras {
 
@@ -31,14 +32,20 @@ class ActivationFunction {
  public:
   ActivationFunction(const char* name) : ActivationFunction(std::string(name)) {}
   ActivationFunction(const std::string& name);
+  ActivationFunction(Tensor (*function)(const Tensor&));
   template <std::invocable<const Tensor&> F>
-    requires(!std::same_as<F, ActivationFunction>)
+    requires(std::is_class_v<F> && !std::same_as<F, ActivationFunction>)
   ActivationFunction(F function) : function_(std::move(function)) {}
 
   Tensor operator()(const Tensor& x) const { return function_(x); }
 
+  /// Throws for a function that has no name.
+  Config get_config() const;
+  static ActivationFunction from_config(const Config& config);
+
  private:
   std::function<Tensor(const Tensor&)> function_;
+  Config config_;
 };
 
 }  // namespace tfcpp::keras

@@ -1,28 +1,36 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "tfcpp/keras/model.h"
 
 namespace tfcpp::keras {
 
-/// The graph of layers that leads from a `keras::input` to an output.
+/// The graph of layers that leads from inputs to outputs. An input may be any tensor of another model.
 class Functional : public Model {
  public:
-  Functional(const KerasTensor& input, const KerasTensor& output, const LayerOptions& options = {});
+  Functional(const KerasTensors& inputs, const KerasTensors& outputs, const LayerOptions& options = {});
 
-  /// Every tensor of the graph, each after those that it is computed from: the input first and the output last.
-  const std::vector<KerasTensor>& tensors() const { return tensors_; }
+  KerasTensors inputs() const override { return inputs_; }
+  KerasTensors outputs() const override { return outputs_; }
+  /// Every call in the graph, each after those that it depends on.
+  const std::vector<const Node*>& nodes() const { return nodes_; }
+
+  Config get_config() const override;
+  static Handle<Functional> from_config(const Config& config);
 
  protected:
-  Tensor call(const Tensor& inputs, const CallOptions& options) override;
-  Tensor convert_input(const Tensor& input) const override;
+  Tensors call_list(const Tensors& inputs, const CallOptions& options) override;
+  Tensors convert_inputs(const Tensors& inputs) const override;
 
  private:
-  std::vector<KerasTensor> tensors_;
+  KerasTensors inputs_;
+  KerasTensors outputs_;
+  std::vector<const Node*> nodes_;
 };
 
-/// Python's `keras.Model(input, output)`.
-Handle<Functional> model(const KerasTensor& input, const KerasTensor& output, const LayerOptions& options = {});
+/// Python's `keras.Model(inputs, outputs)`.
+Handle<Functional> model(const KerasTensors& inputs, const KerasTensors& outputs, const LayerOptions& options = {});
 
 }  // namespace tfcpp::keras

@@ -7,14 +7,21 @@
 #include <utility>
 #include <vector>
 
-#include "tfcpp/core/error.h"
+#include "tfcpp/keras/call_options.h"
 
 namespace tfcpp::keras {
 
-/// What a layer is told about a call, beside its inputs.
-struct CallOptions {
-  bool training = false;
-};
+namespace detail {
+using namespace tfcpp::detail;  // This one would hide it.
+
+template <class Input>
+constexpr bool is_keras_input = std::same_as<Input, KerasTensor> || std::same_as<Input, KerasTensors> ||
+                                std::same_as<Input, std::vector<KerasTensor>>;
+template <class Input>
+using OptionsFor = std::conditional_t<is_keras_input<Input>, KerasCallOptions, CallOptions>;
+template <class T>
+concept NoOptions = !std::same_as<T, CallOptions> && !std::same_as<T, KerasCallOptions>;
+}  // namespace detail
 
 /// A shared reference to a Keras object, as a Python name is. It is never null, and is called as the object is.
 template <class T>
@@ -36,22 +43,22 @@ class Handle {
   const std::shared_ptr<T>& shared() const { return object_; }
   friend bool operator==(const Handle&, const Handle&) = default;
 
-  template <class... Args>
+  template <detail::NoOptions... Args>
   auto operator()(const Args&... args) const {
     return (*object_)(args...);
   }
   // Braces have no type to forward, so a layer's options and lists are spelt out.
   template <class Input>
-  auto operator()(const Input& input, const CallOptions& options) const {
+  auto operator()(const Input& input, const detail::OptionsFor<Input>& options) const {
     return (*object_)(input, options);
   }
   template <class Input>
-  auto operator()(std::initializer_list<Input> inputs) const {
-    return (*object_)(std::vector(inputs));
+  auto operator()(const Input& first, const Input& second, const detail::OptionsFor<Input>& options) const {
+    return (*object_)(first, second, options);
   }
   template <class Input>
-  auto operator()(std::initializer_list<Input> inputs, const CallOptions& options) const {
-    return (*object_)(std::vector(inputs), options);
+  auto operator()(std::initializer_list<Input> inputs, const detail::OptionsFor<Input>& options = {}) const {
+    return (*object_)(Group<Input>(inputs), options);
   }
 
  private:
@@ -77,6 +84,8 @@ class Identifier {
   Identifier(const Handle<Derived>& object) : object_(object) {}
 
   Handle<T> resolve() const { return object_ ? *object_ : T::get(name_); }
+  /// Empty if it is an object.
+  const std::string& name() const { return name_; }
 
  private:
   std::string name_;

@@ -6,21 +6,22 @@
 #include <string_view>
 
 #include "tfcpp/core/options.h"
-#include "tfcpp/keras/handle.h"
+#include "tfcpp/keras/configurable.h"
 #include "tfcpp/keras/random.h"
 
 namespace tfcpp::keras {
 
 /// Makes a weight's first value. As in Python, one object gives the same value each time that it is called.
-class Initializer {
+class Initializer : public Configurable {
  public:
-  virtual ~Initializer() = default;
+  static constexpr std::string_view module = "keras.initializers";
   /// A new initializer from Python's name, such as "he_normal".
-  static Handle<Initializer> get(const std::string& name);
+  static Handle<Initializer> get(const std::string& name) { return deserialize<Initializer>(name); }
 
   Tensor operator()(const Shape& shape, DType dtype = float32) const { return call(shape, dtype); }
 
  protected:
+  using Configurable::Configurable;
   virtual Tensor call(const Shape& shape, DType dtype) const = 0;
 };
 
@@ -28,7 +29,10 @@ namespace initializers {
 
 class Constant : public Initializer {
  public:
-  explicit Constant(double value) : value_(value) {}
+  explicit Constant(double value);
+
+ protected:
+  Constant(Arguments arguments, double value) : Initializer(std::move(arguments)), value_(value) {}
 
  private:
   Tensor call(const Shape& shape, DType dtype) const override;
@@ -36,8 +40,16 @@ class Constant : public Initializer {
   double value_;
 };
 Handle<Constant> constant(double value);
-Handle<Constant> zeros();
-Handle<Constant> ones();
+
+struct Zeros : Constant {
+  Zeros() : Constant({}, 0) {}
+};
+Handle<Zeros> zeros();
+
+struct Ones : Constant {
+  Ones() : Constant({}, 1) {}
+};
+Handle<Ones> ones();
 
 struct RandomNormalOptions {
   double mean = 0;
@@ -128,6 +140,9 @@ class VarianceScaling : public Initializer {
  public:
   explicit VarianceScaling(const VarianceScalingOptions& options = {});
 
+ protected:
+  VarianceScaling(Arguments arguments, const VarianceScalingOptions& options);
+
  private:
   Tensor call(const Shape& shape, DType dtype) const override;
 
@@ -139,12 +154,30 @@ Handle<VarianceScaling> variance_scaling(const VarianceScalingOptions& options =
 struct SeedOptions {
   Seed seed{};
 };
-Handle<VarianceScaling> glorot_normal(const SeedOptions& options = {});
-Handle<VarianceScaling> glorot_uniform(const SeedOptions& options = {});
-Handle<VarianceScaling> he_normal(const SeedOptions& options = {});
-Handle<VarianceScaling> he_uniform(const SeedOptions& options = {});
-Handle<VarianceScaling> lecun_normal(const SeedOptions& options = {});
-Handle<VarianceScaling> lecun_uniform(const SeedOptions& options = {});
+struct GlorotNormal : VarianceScaling {
+  explicit GlorotNormal(const SeedOptions& options = {});
+};
+Handle<GlorotNormal> glorot_normal(const SeedOptions& options = {});
+struct GlorotUniform : VarianceScaling {
+  explicit GlorotUniform(const SeedOptions& options = {});
+};
+Handle<GlorotUniform> glorot_uniform(const SeedOptions& options = {});
+struct HeNormal : VarianceScaling {
+  explicit HeNormal(const SeedOptions& options = {});
+};
+Handle<HeNormal> he_normal(const SeedOptions& options = {});
+struct HeUniform : VarianceScaling {
+  explicit HeUniform(const SeedOptions& options = {});
+};
+Handle<HeUniform> he_uniform(const SeedOptions& options = {});
+struct LecunNormal : VarianceScaling {
+  explicit LecunNormal(const SeedOptions& options = {});
+};
+Handle<LecunNormal> lecun_normal(const SeedOptions& options = {});
+struct LecunUniform : VarianceScaling {
+  explicit LecunUniform(const SeedOptions& options = {});
+};
+Handle<LecunUniform> lecun_uniform(const SeedOptions& options = {});
 
 }  // namespace initializers
 }  // namespace tfcpp::keras

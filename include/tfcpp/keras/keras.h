@@ -5,4 +5,6 @@
 #include "tfcpp/keras/functional.h"
 #include "tfcpp/keras/layers/core.h"
 #include "tfcpp/keras/layers/image.h"
+#include "tfcpp/keras/layers/input.h"
+#include "tfcpp/keras/saving.h"
 #include "tfcpp/keras/sequential.h"

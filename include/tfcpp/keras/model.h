@@ -109,10 +109,12 @@ class Model : public Layer {
   void summary() const;
   void summary(std::ostream& out) const;
 
+  /// Writes a `.keras` file, whole or not at all.
+  void save(const std::string& filepath) const;
   /// Writes Keras 3's `.weights.h5`, with the optimizer's state. The file is replaced whole or not at all.
   void save_weights(const std::string& filepath) const;
   /// Reads such a file, and the optimizer's state if the model is compiled alike. A failure changes nothing.
-  void load_weights(const std::string& filepath) const;
+  void load_weights(const std::string& filepath);
 
  protected:
   /// For a model whose `call` has changed since its steps were traced.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "tfcpp/keras/model.h"
@@ -14,21 +13,27 @@ class Sequential : public Model {
   struct Item {
     template <std::derived_from<Layer> T>
     Item(const Handle<T>& handle) : layer(handle) {}
-    Item(const KerasTensor& tensor) : layer(tensor.layer()), input(tensor) {}
+    Item(const KerasTensor& tensor);
 
     Handle<Layer> layer;
-    std::optional<KerasTensor> input;
   };
 
   using Model::Model;
   void add(const Item& item);
 
+  KerasTensors inputs() const override;
+  KerasTensors outputs() const override;
+
+  Config get_config() const override;
+  static Handle<Sequential> from_config(const Config& config);
+
  protected:
-  Tensor call(const Tensor& inputs, const CallOptions& options) override;
-  Tensor convert_input(const Tensor& input) const override;
+  Tensors call_list(const Tensors& inputs, const CallOptions& options) override;
+  Tensors convert_inputs(const Tensors& inputs) const override;
 
  private:
-  std::optional<KerasTensor> input_;
+  KerasTensors input_;  // Both are empty without a `keras::input`.
+  KerasTensors outputs_;
 };
 
 Handle<Sequential> sequential(const std::vector<Sequential::Item>& layers = {}, const LayerOptions& options = {});

@@ -1,5 +1,6 @@
 #include "tfcpp/keras/layers/image.h"
 
+#include "keras/config/builtin.h"
 #include "keras/support/checks.h"
 #include "tfcpp/ops/nn.h"
 
@@ -23,20 +24,22 @@ void require_window_fits(const Shape& shape, const std::vector<std::int64_t>& wi
 }  // namespace
 
 Conv2D::Conv2D(std::int64_t filters, const Extents& kernel_size, const Conv2DOptions& options)
-    : KernelLayer(options),
+    : KernelLayer(layer_setup(options), options),
       filters_(require_positive(filters, "Conv2D's filters")),
       kernel_size_(kernel_size.expand(2, "Conv2D's kernel_size")),
       strides_(options.strides.expand(2, "Conv2D's strides")),
-      padding_(options.padding) {}
+      padding_(options.padding),
+      use_bias_(options.use_bias) {}
 
 void Conv2D::build(const Shape& input_shape) {
   require_window_fits(input_shape, kernel_size_, padding_);
-  build_kernel(kernel_size_, input_shape, filters_);
+  add_kernel(Shape(kernel_size_).concatenate({input_shape[-1], filters_}));
+  if (use_bias_) add_bias({filters_});
 }
 
-Tensor Conv2D::apply_kernel(const Tensor& inputs, const Tensor& kernel) const {
+Tensor Conv2D::call(const Tensor& inputs, const CallOptions& /*options*/) {
   require_window_fits(inputs.shape(), kernel_size_, padding_);
-  return nn::conv2d(inputs, kernel, strides_, padding_);
+  return finish(nn::conv2d(inputs, read(kernel()), strides_, padding_));
 }
 
 MaxPooling2D::MaxPooling2D(const Extents& pool_size, const Pooling2DOptions& options)

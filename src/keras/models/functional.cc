@@ -4,76 +4,145 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <unordered_map>
 
+#include "keras/layer/state.h"
 #include "keras/models/graph_rules.h"
+#include "keras/models/node.h"
 
 namespace tfcpp::keras {
 namespace {
 
-/// A depth-first walk back from a model's output.
-struct Walk {
-  explicit Walk(const KerasTensor& output) { visit(output); }
-
-  void visit(const KerasTensor& tensor) {
-    if (!seen.insert(tensor.id()).second) return;
-    if (std::ranges::find(layers, tensor.layer()) == layers.end()) layers.push_back(tensor.layer());
-    for (const KerasTensor& input : tensor.inputs()) visit(input);
-    tensors.push_back(tensor);
+/// A depth-first walk back from a model's outputs, as far as its inputs.
+class Walk {
+ public:
+  Walk(const KerasTensors& inputs, const KerasTensors& outputs) {
+    for (const KerasTensor& input : inputs) {
+      if (!ends_.insert(input.id()).second)
+        throw InvalidArgumentError("Expected a model's inputs to differ, got that of '", input.layer()->name(),
+                                   "' twice");
+    }
+    for (const KerasTensor& output : outputs) visit_from(output);
+    for (const KerasTensor& input : inputs) {
+      if (!is_model_input(input) || !seen_.insert(&input.node()).second) continue;
+      nodes.insert(nodes.begin(), &input.node());
+      met_[&*input.layer()] = -1;
+    }
   }
 
-  std::set<const void*> seen;
-  std::vector<Handle<Layer>> layers;  // In the order that they were met.
-  std::vector<KerasTensor> tensors;   // Each after its inputs.
+  /// Python's order, which its files depend on: farthest from the outputs first, and then as the walk met them.
+  std::vector<Handle<Layer>> layers() const {
+    std::map<const Node*, int> node_depth;
+    std::map<const Layer*, int> layer_depth;
+    std::vector<Handle<Layer>> layers;
+    for (const Node* node : std::views::reverse(nodes)) {
+      const auto [entry, is_new] = layer_depth.try_emplace(&*node->layer);
+      if (is_new) layers.push_back(node->layer);
+      const int depth = entry->second = std::max(entry->second, node_depth[node]);
+      for (const KerasTensor& source : node->sources())
+        node_depth[&source.node()] = std::max(node_depth[&source.node()], depth + 1);
+    }
+    std::ranges::reverse(layers);
+    std::ranges::stable_sort(
+        layers, {}, [&](const Handle<Layer>& layer) { return std::pair(-layer_depth[&*layer], met_.at(&*layer)); });
+    return layers;
+  }
+
+  std::vector<const Node*> nodes;  // Each after its sources.
+
+ private:
+  /// With a stack of its own, since a model may be thousands of layers deep.
+  void visit_from(const KerasTensor& output) {
+    std::vector<std::pair<KerasTensor, bool>> pending{{output, false}};
+    while (!pending.empty()) {
+      const auto [tensor, sources_are_done] = pending.back();
+      pending.pop_back();
+      const Node& node = tensor.node();
+      if (sources_are_done) nodes.push_back(&node);
+      if (sources_are_done || (ends_.contains(tensor.id()) && !is_model_input(tensor)) || !seen_.insert(&node).second)
+        continue;
+      if (is_model_input(tensor) && !ends_.contains(tensor.id())) {
+        throw InvalidArgumentError("Expected the model's outputs to be computed from its inputs alone, but they need '",
+                                   node.layer->name(), "'");
+      }
+      met_.try_emplace(&*node.layer, std::ssize(met_));
+      pending.emplace_back(tensor, true);
+      for (const KerasTensor& source : std::views::reverse(node.sources())) pending.emplace_back(source, false);
+    }
+  }
+
+  std::set<const void*> ends_;
+  std::set<const Node*> seen_;
+  std::map<const Layer*, std::ptrdiff_t> met_;
 };
 
-/// Python's order, which its files depend on: farthest from the output first, and then as the walk met them.
-std::vector<Handle<Layer>> layers_in_order(const Walk& walk) {
-  std::map<const void*, int> tensor_depth;
-  std::map<const Layer*, int> layer_depth;
-  for (const KerasTensor& tensor : std::views::reverse(walk.tensors)) {
-    int& depth = layer_depth[&*tensor.layer()];
-    depth = std::max(depth, tensor_depth[tensor.id()]);
-    for (const KerasTensor& input : tensor.inputs())
-      tensor_depth[input.id()] = std::max(tensor_depth[input.id()], depth + 1);
+/// Goes through `nodes`, with a `T` for each Keras tensor. `call` gets a node and a function that finds its `T`s.
+template <class T, class Call>
+Group<T> replay(const std::vector<const Node*>& nodes, const KerasTensors& inputs, const Group<T>& given,
+                const KerasTensors& outputs, Call call) {
+  std::unordered_map<const void*, int> uses;
+  for (const Node* node : nodes) {
+    for (const KerasTensor& source : node->sources()) ++uses[source.id()];
   }
-  std::vector<Handle<Layer>> layers = walk.layers;
-  std::ranges::stable_sort(layers, std::greater(), [&](const Handle<Layer>& layer) { return layer_depth[&*layer]; });
-  return layers;
+  for (const KerasTensor& output : outputs) ++uses[output.id()];
+
+  std::unordered_map<const void*, T> values;
+  for (std::size_t i = 0; i < inputs.size(); ++i) values[inputs[i].id()] = given[i];
+  const auto value_of = [&](const KerasTensor& tensor) { return tensor.defined() ? values.at(tensor.id()) : T(); };
+  for (const Node* node : nodes) {
+    if (node->inputs.empty()) continue;
+    const Group<T> results = call(*node, value_of);
+    for (std::size_t i = 0; i < node->outputs.size(); ++i) values.emplace(&node->outputs[i], results[i]);
+    // An eager call then holds only the activations that it still needs.
+    for (const KerasTensor& source : node->sources()) {
+      if (--uses[source.id()] == 0) values.erase(source.id());
+    }
+  }
+  return outputs.map(value_of);
 }
+
+TensorSpec spec_of(const KerasTensor& tensor) { return tensor.spec(); }
 
 }  // namespace
 
-Functional::Functional(const KerasTensor& input, const KerasTensor& output, const LayerOptions& options)
-    : Model(options) {
-  require_input(input);
-  const Walk walk(output);
-  for (const KerasTensor& tensor : walk.tensors) {
-    if (!tensor.inputs().empty() || tensor.id() == input.id()) continue;
-    throw InvalidArgumentError("Expected the model's output to be computed from its input '", input.layer()->name(),
-                               "' alone, but it needs '", tensor.layer()->name(), "'");
+Functional::Functional(const KerasTensors& inputs, const KerasTensors& outputs, const LayerOptions& options)
+    : Model({.dtype = options.dtype, .name = options.name}), inputs_(inputs), outputs_(outputs) {
+  if (inputs.empty() || outputs.empty()) throw InvalidArgumentError("Expected a model to have inputs and outputs");
+  if (!std::ranges::all_of(inputs, is_model_input)) {
+    // The same layers are called again, on inputs of this model's own.
+    inputs_ = inputs.map([](const KerasTensor& t) {
+      return is_model_input(t)
+                 ? t
+                 : keras::input(t.shape()[slice(1, none)], {.batch_size = t.shape()[0], .dtype = t.dtype()});
+    });
+    outputs_ = replay(Walk(inputs, outputs).nodes, inputs, inputs_, outputs, [](Node node, const auto& value_of) {
+      node.inputs = node.inputs.map(value_of);
+      node.options = map_tensors(node.options, value_of);
+      return LayerAccess::connect(std::move(node));
+    });
   }
-  for (const Handle<Layer>& layer : layers_in_order(walk)) {
+  const Walk walk(inputs_, outputs_);
+  for (const Handle<Layer>& layer : walk.layers()) {
     require_unused_name(*this, layer);
-    register_layer("", layer);
+    append_layer("layers", layer);
   }
-  tensors_ = walk.tensors;
-  set_output_spec(output.spec());
+  if (!options.trainable) set_trainable(false);
+  nodes_ = walk.nodes;
+  set_specs(inputs_.map(spec_of), outputs_.map(spec_of));
 }
 
-Tensor Functional::call(const Tensor& inputs, const CallOptions& options) {
-  std::map<const void*, Tensor> values{{tensors_.front().id(), inputs}};
-  for (const KerasTensor& tensor : std::views::drop(tensors_, 1)) {
-    std::vector<Tensor> arguments;
-    for (const KerasTensor& input : tensor.inputs()) arguments.push_back(values.at(input.id()));
-    values[tensor.id()] = tensor.layer()(arguments, options);
-  }
-  return values.at(tensors_.back().id());
+Tensors Functional::call_list(const Tensors& inputs, const CallOptions& options) {
+  return replay(nodes_, inputs_, inputs, outputs_, [&](const Node& node, const auto& value_of) {
+    CallOptions recorded = map_tensors(node.options, value_of);
+    if (options.training.given()) recorded.training = options.training;
+    return node.layer->call_all(node.inputs.map(value_of), recorded);
+  });
 }
 
-Tensor Functional::convert_input(const Tensor& input) const { return conform_to_input(input, tensors_.front()); }
+Tensors Functional::convert_inputs(const Tensors& inputs) const { return conform_to_inputs(inputs, inputs_); }
 
-Handle<Functional> model(const KerasTensor& input, const KerasTensor& output, const LayerOptions& options) {
-  return make<Functional>(input, output, options);
+Handle<Functional> model(const KerasTensors& inputs, const KerasTensors& outputs, const LayerOptions& options) {
+  return make<Functional>(inputs, outputs, options);
 }
 
 }  // namespace tfcpp::keras

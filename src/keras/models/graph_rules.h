@@ -2,16 +2,16 @@
 
 #include "tfcpp/keras/layer.h"
 
-// What Sequential and Functional models both ask of their inputs and layers.
+/// What sequential and functional models both require.
 namespace tfcpp::keras {
 
-/// Throws unless `tensor` came from `keras::input`.
-void require_input(const KerasTensor& tensor);
+/// Whether it came from `keras::input`.
+bool is_model_input(const KerasTensor& tensor);
 
-/// `given` in the dtype and rank of `declared`. A last axis of size 1 is added or dropped if that makes it fit.
-Tensor conform_to_input(const Tensor& given, const KerasTensor& declared);
+/// `given` in the order and dtypes of `declared`. A dict is matched by `declared`'s keys, or else by the inputs' names.
+/// As in Python, a last axis of size 1 is added or dropped to fit.
+Tensors conform_to_inputs(const Tensors& given, const KerasTensors& declared);
 
-/// Throws if another of the layers of `model` has the name of `layer`.
 void require_unused_name(const Layer& model, const Handle<Layer>& layer);
 
 }  // namespace tfcpp::keras

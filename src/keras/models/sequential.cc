@@ -1,35 +1,46 @@
 #include "tfcpp/keras/sequential.h"
 
 #include "keras/models/graph_rules.h"
+#include "tfcpp/keras/layers/input.h"
 
 namespace tfcpp::keras {
 
+Sequential::Item::Item(const KerasTensor& tensor) : layer(tensor.layer()) {
+  if (is_model_input(tensor)) return;
+  throw InvalidArgumentError("Expected a model's input to come from keras::input, got the result of layer '",
+                             layer->name(), "'");
+}
+
 void Sequential::add(const Item& item) {
-  if (item.input) {
-    require_input(*item.input);
-    if (input_ || !children().empty())
+  if (dynamic_cast<const layers::InputLayer*>(&*item.layer) != nullptr) {
+    if (!input_.empty() || !children().empty())
       throw InvalidArgumentError("Sequential '", name(), "': expected keras::input only in first place");
-    input_ = item.input;
-    set_output_spec(item.input->spec());
+    outputs_ = input_ = item.layer->outputs();
+    set_specs(item.layer->output_specs(), item.layer->output_specs());
   } else {
     require_unused_name(*this, item.layer);
-    std::optional<TensorSpec> output;
-    if (const auto so_far = output_spec()) output = item.layer->compute_output_spec({*so_far});
-    register_layer("", item.layer);
-    set_output_spec(output);
+    const KerasTensors outputs = input_.empty() ? KerasTensors() : item.layer->call_all(outputs_);
+    TensorSpecs specs = outputs.map([](const KerasTensor& output) { return output.spec(); });
+    if (input_.empty() && built()) specs = item.layer->compute_output_spec(output_specs());
+    append_layer("layers", item.layer);
+    outputs_ = outputs;
+    set_specs(input_specs(), specs);
   }
   forget_traces();
 }
 
-Tensor Sequential::call(const Tensor& inputs, const CallOptions& options) {
+KerasTensors Sequential::inputs() const { return input_.empty() ? Model::inputs() : input_; }
+KerasTensors Sequential::outputs() const { return input_.empty() ? Model::outputs() : outputs_; }
+
+Tensors Sequential::call_list(const Tensors& inputs, const CallOptions& options) {
   if (children().empty()) throw FailedPreconditionError("it has no layers. Give it some with `add`");
-  Tensor x = inputs;
-  for (const Child& child : children()) x = child.layer(x, options);
+  Tensors x = inputs;
+  for (const Child& child : children()) x = child.layer->call_all(x, options);
   return x;
 }
 
-Tensor Sequential::convert_input(const Tensor& input) const {
-  return input_ ? conform_to_input(input, *input_) : Model::convert_input(input);
+Tensors Sequential::convert_inputs(const Tensors& inputs) const {
+  return input_.empty() ? inputs : conform_to_inputs(inputs, input_);
 }
 
 Handle<Sequential> sequential(const std::vector<Sequential::Item>& layers, const LayerOptions& options) {

@@ -2,6 +2,7 @@
 #include <iostream>
 #include <numeric>
 
+#include "keras/models/node.h"
 #include "keras/support/tensors.h"
 #include "tfcpp/keras/functional.h"
 
@@ -23,15 +24,15 @@ std::string with_commas(std::int64_t count) {
 const Functional* as_branching(const Model& model) {
   const auto* graph = dynamic_cast<const Functional*>(&model);
   if (graph == nullptr) return nullptr;
-  const bool merges = std::ranges::any_of(graph->tensors(), [](const auto& t) { return t.inputs().size() > 1; });
-  return merges || graph->tensors().size() != model.children().size() ? graph : nullptr;
+  const bool merges = std::ranges::any_of(graph->nodes(), [](const Node* node) { return node->sources().size() > 1; });
+  return merges || graph->nodes().size() != model.children().size() ? graph : nullptr;
 }
 
 std::string sources_of(const Handle<Layer>& layer, const Functional& graph) {
   std::vector<std::string> names;
-  for (const KerasTensor& tensor : graph.tensors()) {
-    if (tensor.layer() != layer) continue;
-    for (const KerasTensor& input : tensor.inputs()) names.push_back(input.layer()->name());
+  for (const Node* node : graph.nodes()) {
+    if (node->layer != layer) continue;
+    for (const KerasTensor& input : node->sources()) names.push_back(input.layer()->name());
   }
   return detail::join(names);
 }
@@ -63,9 +64,9 @@ void Model::summary(std::ostream& out) const {
   std::vector<Row> rows{{"Layer (type)", "Output Shape", "Param #"}};
   if (graph != nullptr) rows[0].emplace_back("Connected to");
   for (const Handle<Layer>& layer : layers()) {
-    const auto output = layer->output_spec();
-    rows.push_back({layer->name() + " (" + layer->class_name() + ")", output ? detail::concat(output->shape) : "?",
-                    output ? with_commas(layer->count_params()) : "unbuilt"});
+    const auto shapes = layer->output_specs().map([](const TensorSpec& spec) { return spec.shape; });
+    rows.push_back({layer->name() + " (" + layer->class_name() + ")", layer->built() ? detail::join(shapes) : "?",
+                    layer->built() ? with_commas(layer->count_params()) : "unbuilt"});
     if (graph != nullptr) rows.back().push_back(sources_of(layer, *graph));
   }
   out << "Model: \"" << name() << "\"\n";

@@ -1,5 +1,6 @@
 #include "keras/saving/h5_store.h"
 
+#include <hdf5.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -55,41 +56,57 @@ StoredObject read_object(const HighFive::Group& group) {
   return object;
 }
 
-void write_objects(const std::string& filepath, const Store& store) {
-  const Hdf5Turn turn;
-  HighFive::File file(filepath, HighFive::File::Truncate);
-  for (const auto& [path, object] : store) {
-    HighFive::Group group = file.createGroup(path + "vars");
-    group.createAttribute("name", object.name);
-    for (std::size_t i = 0; i < object.values.size(); ++i) write_array(group, std::to_string(i), object.values[i]);
+/// Keeps a file in memory, where it starts as `image`.
+struct InMemory {
+  void apply(hid_t list) const {
+    constexpr std::size_t kGrowth = 1 << 22;
+    H5Pset_fapl_core(list, kGrowth, false);
+    if (!image.empty()) H5Pset_file_image(list, const_cast<char*>(image.data()), image.size());
   }
-  file.flush();  // A destructor could not report a full disk.
+
+  std::string_view image;
+};
+
+/// HDF5 wants a name that no file has.
+HighFive::File open_in_memory(std::string_view image) {
+  HighFive::FileAccessProps access;
+  access.add(InMemory{image});
+  return HighFive::File("/dev/null/image", image.empty() ? HighFive::File::Truncate : HighFive::File::ReadOnly, access);
 }
 
 }  // namespace
 
-void write_store(const std::string& filepath, const Store& store) {
-  const detail::Replacement replacement(filepath);
-  try {
-    write_objects(replacement.path(), store);
-  } catch (const HighFive::Exception& error) {
-    throw DataLossError("Cannot write '", filepath, "': ", error.what());
-  }
-  replacement.commit();
-}
-
-Store read_store(const std::string& filepath, const std::vector<std::string>& paths) {
-  if (access(filepath.c_str(), R_OK) != 0) detail::throw_errno(errno, "Cannot read '" + filepath + "'");
+std::string hdf5_image(const Store& store) {
   const Hdf5Turn turn;
   try {
-    const HighFive::File file(filepath, HighFive::File::ReadOnly);
+    HighFive::File file = open_in_memory({});
+    for (const auto& [path, object] : store) {
+      HighFive::Group group = file.createGroup(path + "vars");
+      group.createAttribute("name", object.name);
+      for (std::size_t i = 0; i < object.values.size(); ++i) write_array(group, std::to_string(i), object.values[i]);
+    }
+    file.flush();
+    std::string image(std::max<ssize_t>(0, H5Fget_file_image(file.getId(), nullptr, 0)), '\0');
+    if (H5Fget_file_image(file.getId(), image.data(), image.size()) <= 0) throw HighFive::FileException("No image");
+    return image;
+  } catch (const HighFive::Exception& error) {
+    throw InternalError("Cannot put the weights in HDF5: ", error.what());
+  }
+}
+
+Store read_store(const Hdf5Source& source, const std::vector<std::string>& paths) {
+  if (access(source.path.c_str(), R_OK) != 0) detail::throw_errno(errno, "Cannot read '" + source.path + "'");
+  const Hdf5Turn turn;
+  try {
+    const HighFive::File file =
+        source.image.empty() ? HighFive::File(source.path, HighFive::File::ReadOnly) : open_in_memory(source.image);
     Store store;
     for (const std::string& path : paths) {
       if (file.exist(path + "vars")) store[path] = read_object(file.getGroup(path + "vars"));
     }
     return store;
   } catch (const HighFive::Exception& error) {
-    throw DataLossError("Expected '", filepath, "' to be a whole HDF5 file from save_weights, but: ", error.what());
+    throw DataLossError("Expected '", source.path, "' to be a whole HDF5 file from save_weights, but: ", error.what());
   }
 }
 

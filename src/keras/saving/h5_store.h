@@ -18,10 +18,16 @@ struct StoredObject {
 /// Objects by the path of the group that holds their "vars". The model's is "/", and all end in a slash.
 using Store = std::map<std::string, StoredObject>;
 
-/// Writes beside `filepath` and then renames, so that a failure leaves the old file.
-void write_store(const std::string& filepath, const Store& store);
+/// An HDF5 file, or with `image`, the bytes of one that is inside the file at `path`.
+struct Hdf5Source {
+  std::string path;
+  std::string image{};
+};
+
+/// The bytes of a file that holds `store`.
+std::string hdf5_image(const Store& store);
 
 /// Those objects at `paths` that the file has.
-Store read_store(const std::string& filepath, const std::vector<std::string>& paths);
+Store read_store(const Hdf5Source& source, const std::vector<std::string>& paths);
 
 }  // namespace tfcpp::keras

@@ -1,6 +1,7 @@
 // Where each part of a layer or an optimizer goes in a checkpoint: under the attributes that Python's objects have.
 #include <set>
 
+#include "keras/layer/state.h"
 #include "tfcpp/keras/functional.h"
 #include "tfcpp/keras/sequential.h"
 
@@ -10,9 +11,9 @@ namespace {
 /// Python keeps these behind a property in some layers and not in others, so they get both names.
 bool may_be_private(const std::string& weight) { return weight == "kernel" || weight == "embeddings"; }
 
-TrackedChild listed_layers(const Layer& owner, std::vector<Tracked> layers) {
+TrackedChild listed_layers(const Layer& owner, const std::string& attribute, std::vector<Tracked> layers) {
   if (dynamic_cast<const Functional*>(&owner) != nullptr) return {"_operations", layers};
-  if (dynamic_cast<const Sequential*>(&owner) == nullptr) return {"_layers", layers};
+  if (dynamic_cast<const Sequential*>(&owner) == nullptr) return {attribute, layers};
   layers.insert(layers.begin(), Tracked::dict({}));  // Its input.
   return {"_functional", Tracked::dict({{"_operations", layers}})};
 }
@@ -32,18 +33,18 @@ std::vector<TrackedChild> Layer::trackable_children() const {
     for (int copy = 1; !taken.insert(name).second; ++copy) name = detail::concat(wanted, '_', copy);
     tracked.push_back({name, value});
   };
-  std::vector<Tracked> unnamed;
+  std::map<std::string, std::vector<Tracked>> lists;
   for (const Child& child : children()) {
-    if (child.attribute.empty())
-      unnamed.emplace_back(child.layer);
+    if (child.listed)
+      lists[child.attribute].emplace_back(child.layer);
     else
       add(child.attribute, child.layer);
   }
-  if (!unnamed.empty()) {
-    const TrackedChild list = listed_layers(*this, unnamed);
+  for (const auto& [attribute, layers] : lists) {
+    const TrackedChild list = listed_layers(*this, attribute, layers);
     add(list.name, list.value);
   }
-  for (const Variable& weight : weights_as_added()) {
+  for (const Variable& weight : LayerAccess::weights_as_added(*this)) {
     if (may_be_private(weight.name())) add('_' + weight.name(), weight);
     add(weight.name(), weight);
   }

@@ -1,53 +1,19 @@
 // Where each part of a model goes in a `.weights.h5` file.
 #include <algorithm>
 #include <iostream>
-#include <set>
 
-#include "keras/saving/h5_store.h"
+#include "keras/saving/weights_layout.h"
 #include "keras/support/assignments.h"
 #include "keras/support/naming.h"
-#include "tfcpp/keras/model.h"
+#include "tfcpp/core/file.h"
 
 namespace tfcpp::keras {
 namespace {
 
-/// The paths that Python gives to a model's layers and optimizers. It goes through an object's attributes in
-/// alphabetical order, a model's list "layers" among them, and stores each layer where it first meets it.
-class Layout {
- public:
-  explicit Layout(const Model& model) { place(model, "/"); }
-
-  std::map<std::string, const Layer*> layers;
-  std::map<std::string, const Model*> optimizer_owners;
-
- private:
-  void place(const Layer& layer, const std::string& path) {
-    if (!placed_.insert(&layer).second) return;
-    layers[path] = &layer;
-    const auto* model = dynamic_cast<const Model*>(&layer);
-    if (model != nullptr && model->compiled()) optimizer_owners[path + "optimizer/"] = model;
-
-    std::vector<Layer::Child> named;
-    std::ranges::copy_if(layer.children(), std::back_inserter(named), [](auto& c) { return !c.attribute.empty(); });
-    std::ranges::sort(named, {}, sort_key);
-    const auto after_list = std::ranges::lower_bound(named, std::string("layers"), {}, sort_key);
-    const auto place_named = [&](const Layer::Child& child) { place(*child.layer, path + child.attribute + "/"); };
-    std::for_each(named.begin(), after_list, place_named);
-    UniqueNames names;
-    for (const Layer::Child& child : layer.children()) {
-      if (model != nullptr || child.attribute.empty())
-        place(*child.layer, path + "layers/" + names.next(to_snake_case(child.layer->class_name())) + "/");
-    }
-    std::for_each(after_list, named.end(), place_named);
-  }
-
-  /// Python's private attributes come last.
-  static std::string sort_key(const Layer::Child& child) {
-    return child.attribute.starts_with('_') ? "~" + child.attribute : child.attribute;
-  }
-
-  std::set<const Layer*> placed_;
-};
+/// Python's private attributes come last.
+std::string sort_key(const Layer::Child& child) {
+  return child.attribute.starts_with('_') ? "~" + child.attribute : child.attribute;
+}
 
 void require_built(const Model& model, const char* method) {
   if (model.built()) return;
@@ -80,43 +46,67 @@ void add_optimizer_state(Assignments& assignments, const Model& model, const Sto
 
 }  // namespace
 
-void Model::save_weights(const std::string& filepath) const {
-  if (!filepath.ends_with(".weights.h5"))
-    throw InvalidArgumentError("save_weights: expected a name that ends in .weights.h5, got '", filepath, "'");
-  require_built(*this, "save_weights");
+void Layout::place(Layer& layer, const std::string& path) {
+  if (!placed_.insert(&layer).second) return;
+  layers[path] = &layer;
+  std::vector<Layer::Child> children = layer.children();
+  if (const auto* model = dynamic_cast<const Model*>(&layer)) {
+    if (model->compiled()) optimizer_owners_[path + "optimizer/"] = model;
+    std::erase_if(children, [](const Layer::Child& child) { return child.attribute == "layers"; });
+    for (const Handle<Layer>& inner : model->layers()) children.push_back({"layers", inner, true});
+  }
+  std::ranges::stable_sort(children, {}, sort_key);
+  std::map<std::string, UniqueNames> lists;
+  for (const auto& [attribute, inner, listed] : children) {
+    const std::string item = listed ? lists[attribute].next(to_snake_case(inner->class_name())) + "/" : "";
+    place(*inner, detail::concat(path, attribute, '/', item));
+  }
+}
+
+Store Layout::store() const {
   const auto stored = [](const std::string& name, const std::vector<Variable>& variables) {
     return StoredObject{name, {variables.begin(), variables.end()}};
   };
-  const Layout layout(*this);
   Store store;
-  for (const auto& [path, layer] : layout.layers) store[path] = stored(layer->name(), layer->own_weights());
-  for (const auto& [path, model] : layout.optimizer_owners)
+  for (const auto& [path, layer] : layers) store[path] = stored(layer->name(), layer->own_weights());
+  for (const auto& [path, model] : optimizer_owners_)
     store[path] = stored(model->optimizer()->name(), model->optimizer()->variables());
-  write_store(filepath, store);
+  return store;
 }
 
-void Model::load_weights(const std::string& filepath) const {
-  require_built(*this, "load_weights");
-  const Layout layout(*this);
+void Layout::load(const Hdf5Source& file) const {
   std::vector<std::string> paths;
-  std::ranges::copy(std::views::keys(layout.layers), std::back_inserter(paths));
-  std::ranges::copy(std::views::keys(layout.optimizer_owners), std::back_inserter(paths));
-  Store store = read_store(filepath, paths);
+  std::ranges::copy(std::views::keys(layers), std::back_inserter(paths));
+  std::ranges::copy(std::views::keys(optimizer_owners_), std::back_inserter(paths));
+  Store store = read_store(file, paths);
   if (!store.contains("/")) {
-    throw InvalidArgumentError("load_weights: '", filepath,
+    throw InvalidArgumentError("load_weights: '", file.path,
                                "' is HDF5, but not in Keras 3's layout. Write it again with Keras 3's save_weights");
   }
 
   Assignments assignments;
-  for (const auto& [path, layer] : layout.layers) {
+  for (const auto& [path, layer] : layers) {
     assignments.add(layer->own_weights(), store[path].values,
-                    detail::concat("load_weights: '", filepath, "' is from a different model. At ", path,
+                    detail::concat("load_weights: '", file.path, "' is from a different model. At ", path,
                                    ", for layer '", layer->name(), "'"));
   }
-  for (const auto& [path, model] : layout.optimizer_owners) {
+  for (const auto& [path, model] : optimizer_owners_) {
     if (store.contains(path)) add_optimizer_state(assignments, *model, store[path]);
   }
   assignments.commit();
+}
+
+void Model::save_weights(const std::string& filepath) const {
+  if (!filepath.ends_with(".weights.h5"))
+    throw InvalidArgumentError("save_weights: expected a name that ends in .weights.h5, got '", filepath, "'");
+  require_built(*this, "save_weights");
+  detail::replace_file(filepath, hdf5_image(Layout(*this).store()));
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes what the model computes.
+void Model::load_weights(const std::string& filepath) {
+  require_built(*this, "load_weights");
+  Layout(*this).load({filepath});
 }
 
 }  // namespace tfcpp::keras

@@ -23,6 +23,11 @@ std::string to_snake_case(std::string_view class_name) {
   return name;
 }
 
+std::string to_lower(std::string text) {
+  for (char& c : text) c = lowered(c);
+  return text;
+}
+
 std::string fold_name(std::string_view name) {
   std::string folded;
   for (const char c : name) {

@@ -13,6 +13,7 @@ namespace tfcpp::keras {
 
 /// Keras's spelling of a class in names and files: "MaxPooling2D" is "max_pooling2d".
 std::string to_snake_case(std::string_view class_name);
+std::string to_lower(std::string text);
 /// Only the letters and digits, in lower case, so that "HeNormal" and "he_normal" are equal.
 std::string fold_name(std::string_view name);
 

@@ -1,22 +1,10 @@
 #include "keras/support/tensors.h"
 
-#include <memory>
-
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/ops/array.h"
 
 namespace tfcpp::keras {
 namespace {
-
-/// Rides on a tensor as the deleter of a second owner of its data, so the tensor keeps its identity for tapes.
-struct LogitsNote {
-  Tensor probabilities;
-  Buffer shared;  // Makes a write to the tensor copy it, and so drop the note.
-  Tensor logits;
-  std::string activation;
-
-  void operator()(detail::TensorData* /*data*/) { *this = {}; }
-};
 
 bool has_one_more_axis_of_size_1(const Tensor& a, const Tensor& b) {
   return b.rank() >= 0 && a.rank() == b.rank() + 1 && a.shape()[-1] == 1;
@@ -57,17 +45,6 @@ Tensor class_numbers(const Tensor& y_true, const Tensor& y_pred) {
   throw InvalidArgumentError("Expected one class number for each row of the predictions, ", scores,
                              ", got labels of shape ", y_true.shape(),
                              ". For one-hot labels, use the loss or metric without 'sparse' in its name");
-}
-
-Tensor remember_logits(const Tensor& probabilities, const Tensor& logits, std::string_view activation) {
-  const auto& data = probabilities.shared_data();
-  return Tensor(std::shared_ptr<detail::TensorData>(
-      data.get(), LogitsNote{probabilities, data->buffer, logits, std::string(activation)}));
-}
-
-Tensor remembered_logits(const Tensor& probabilities, std::string_view activation) {
-  const auto* note = std::get_deleter<LogitsNote>(probabilities.shared_data());
-  return note != nullptr && note->activation == activation ? note->logits : Tensor();
 }
 
 }  // namespace tfcpp::keras

@@ -37,7 +37,7 @@ const Trainer::Settings& Trainer::settings() const {
 }
 
 Trainer::Step Trainer::prepare(Phase phase, const Tensor& x) {
-  if (!model_->built()) model_->compute_output_spec({{x.shape().with_dim(0, -1), x.dtype()}});
+  if (!model_->built()) model_->compute_output_spec(TensorSpec{x.shape().with_dim(0, -1), x.dtype()});
   if (phase == Phase::train) {
     const std::vector<Variable> weights = model_->trainable_weights();
     if (weights.empty()) {

@@ -6,63 +6,15 @@
 #include <utility>
 #include <vector>
 
-#include "tfcpp/keras/activations.h"
-#include "tfcpp/keras/layer.h"
+#include "tfcpp/keras/layers/dense.h"
 
 namespace tfcpp::keras::layers {
 
 using keras::Layer;
 
-/// The base of layers that apply a kernel along the last axis, and then a bias and an activation.
-class KernelLayer : public Layer {
- protected:
-  template <class Options>
-  explicit KernelLayer(const Options& options)
-      : Layer({options.trainable, options.name}),
-        activation_(options.activation),
-        use_bias_(options.use_bias),
-        kernel_initializer_(options.kernel_initializer.resolve()),
-        bias_initializer_(options.bias_initializer.resolve()) {}
-
-  /// Makes a kernel of shape `window`, input channels, `outputs`, and a bias for it.
-  void build_kernel(std::vector<std::int64_t> window, const Shape& input_shape, std::int64_t outputs);
-  virtual Tensor apply_kernel(const Tensor& inputs, const Tensor& kernel) const = 0;
-  Tensor call(const Tensor& inputs, const CallOptions& options) override;
-
- private:
-  ActivationFunction activation_;
-  bool use_bias_;
-  Handle<Initializer> kernel_initializer_;
-  Handle<Initializer> bias_initializer_;
-  std::optional<Variable> kernel_;
-  std::optional<Variable> bias_;
-};
-
-struct DenseOptions {
-  ActivationFunction activation = "linear";
-  bool use_bias = true;
-  Identifier<Initializer> kernel_initializer = "glorot_uniform";
-  Identifier<Initializer> bias_initializer = "zeros";
-  bool trainable = true;
-  std::string name{};
-};
-class Dense : public KernelLayer {
- public:
-  explicit Dense(std::int64_t units, const DenseOptions& options = {});
-
- protected:
-  void build(const Shape& input_shape) override;
-  Tensor apply_kernel(const Tensor& inputs, const Tensor& kernel) const override;
-
- private:
-  std::int64_t units_;
-};
-Handle<Dense> dense(std::int64_t units, const DenseOptions& options = {});
-
 class Activation : public Layer {
  public:
-  explicit Activation(ActivationFunction function, const LayerOptions& options = {})
-      : Layer(options), function_(std::move(function)) {}
+  explicit Activation(ActivationFunction function, const LayerOptions& options = {});
 
  protected:
   Tensor call(const Tensor& inputs, const CallOptions& options) override;
@@ -74,6 +26,8 @@ Handle<Activation> activation(const ActivationFunction& function, const LayerOpt
 
 struct DropoutOptions {
   Seed seed{};
+  bool trainable = true;
+  DTypePolicy dtype{};
   std::string name{};
 };
 /// In training, zeroes each element with probability `rate` and scales the rest to keep the mean.
@@ -102,13 +56,14 @@ Handle<Flatten> flatten(const LayerOptions& options = {});
 
 struct RescalingOptions {
   double offset = 0;
+  bool trainable = true;
+  DTypePolicy dtype{};
   std::string name{};
 };
 /// `inputs * scale + offset`.
 class Rescaling : public Layer {
  public:
-  explicit Rescaling(double scale, const RescalingOptions& options = {})
-      : Layer({.name = options.name}), scale_(scale), offset_(options.offset) {}
+  explicit Rescaling(double scale, const RescalingOptions& options = {});
 
  protected:
   Tensor call(const Tensor& inputs, const CallOptions& options) override;
@@ -125,7 +80,7 @@ class Add : public Layer {
   using Layer::Layer;
 
  protected:
-  Tensor call_list(const std::vector<Tensor>& inputs, const CallOptions& options) override;
+  Tensors call_list(const Tensors& inputs, const CallOptions& options) override;
 };
 Handle<Add> add(const LayerOptions& options = {});
 

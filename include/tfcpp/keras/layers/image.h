@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tfcpp/core/options.h"
-#include "tfcpp/keras/layers/core.h"
+#include "tfcpp/keras/layers/dense.h"
 
 /// Images are laid out as batch, height, width, channels.
 namespace tfcpp::keras::layers {
@@ -17,7 +17,12 @@ struct Conv2DOptions {
   bool use_bias = true;
   Identifier<Initializer> kernel_initializer = "glorot_uniform";
   Identifier<Initializer> bias_initializer = "zeros";
+  OptionalRegularizer kernel_regularizer{};
+  OptionalRegularizer bias_regularizer{};
+  OptionalConstraint kernel_constraint{};
+  OptionalConstraint bias_constraint{};
   bool trainable = true;
+  DTypePolicy dtype{};
   std::string name{};
 };
 class Conv2D : public KernelLayer {
@@ -26,13 +31,14 @@ class Conv2D : public KernelLayer {
 
  protected:
   void build(const Shape& input_shape) override;
-  Tensor apply_kernel(const Tensor& inputs, const Tensor& kernel) const override;
+  Tensor call(const Tensor& inputs, const CallOptions& options) override;
 
  private:
   std::int64_t filters_;
   std::vector<std::int64_t> kernel_size_;
   std::vector<std::int64_t> strides_;
   Padding padding_;
+  bool use_bias_;
 };
 Handle<Conv2D> conv2d(std::int64_t filters, const Extents& kernel_size, const Conv2DOptions& options = {});
 
@@ -40,6 +46,8 @@ struct Pooling2DOptions {
   /// Empty, it is the pool's size.
   Extents strides = std::vector<std::int64_t>{};
   Padding padding = Padding::valid;
+  bool trainable = true;
+  DTypePolicy dtype{};
   std::string name{};
 };
 class MaxPooling2D : public Layer {
@@ -58,6 +66,8 @@ Handle<MaxPooling2D> max_pooling2d(const Extents& pool_size = 2, const Pooling2D
 
 struct GlobalPoolingOptions {
   bool keepdims = false;
+  bool trainable = true;
+  DTypePolicy dtype{};
   std::string name{};
 };
 class GlobalAveragePooling2D : public Layer {
