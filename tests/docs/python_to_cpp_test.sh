@@ -13,8 +13,15 @@ awk -F'\t' -v parity="$1/tests/parity/" '
     sub(/^.*::[A-Z][^:]*::/, "[.>:]", symbol)
     return code[area] ~ (symbol "[^A-Za-z0-9_]")
   }
+  # Whether parity/FILE.py has the last part of the Python name.
+  function spells(file, name,    line) {
+    sub(/^parity\//, "", file)
+    if (!(file in code)) while ((getline line <(parity file)) > 0) code[file] = code[file] line "\n"
+    sub(/^.*\./, "", name)
+    return code[file] ~ ("[^A-Za-z0-9_]" name "[^A-Za-z0-9_]")
+  }
   NR == FNR { exists[$0] = 1; next }
-  FNR > 1 && (NF != 3 || seen[$1]++ || !($3 ~ /^cases\// ? uses($3, $2) : $3 in exists)) {
+  FNR > 1 && (NF != 3 || seen[$1]++ || !($3 ~ /^cases\// ? uses($3, $2) : $3 ~ /^parity\// ? spells($3, $1) : $3 in exists)) {
     print FILENAME ":" FNR ": expected a new name, a symbol, and a test or an area of cases that uses it, got: " $0
     failed = 1
   }

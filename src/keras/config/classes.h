@@ -28,10 +28,33 @@ std::string short_name(const std::type_info& type);
 void require_no_other_options(const Config& config);
 
 // The built-in classes, a list for each family. registry.cc joins them.
+ClassList activation_layer_classes();
+ClassList attention_classes();
 ClassList constraint_classes();
+ClassList convolution_classes();
+ClassList core_layer_classes();
 ClassList dense_classes();
+ClassList dropout_classes();
+ClassList embedding_classes();
+ClassList image_preprocessing_classes();
 ClassList initializer_classes();
+ClassList lambda_classes();
+ClassList lookup_classes();
+ClassList loss_classes();
+ClassList merge_classes();
+ClassList metric_classes();
 ClassList model_classes();
+ClassList normalization_classes();
+ClassList optimizer_classes();
+ClassList pooling_classes();
+ClassList preprocessing_classes();
+ClassList recurrent_classes();
 ClassList regularizer_classes();
+ClassList reshaping_classes();
+ClassList saved_model_layer_classes();
+ClassList schedule_classes();
+ClassList spatial_classes();
+ClassList text_classes();
+ClassList wrapper_classes();
 
 }  // namespace tfcpp::keras

@@ -13,9 +13,15 @@
 namespace tfcpp::keras {
 namespace {
 
+// clang-format off
 constexpr std::array kFamilies{
-    constraint_classes, dense_classes, initializer_classes, model_classes, regularizer_classes,
+    constraint_classes,
+    dense_classes,
+    initializer_classes,
+    model_classes,
+    regularizer_classes,
 };
+// clang-format on
 
 const ClassList& builtins() {
   static const ClassList& all = *[] {
