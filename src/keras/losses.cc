@@ -35,14 +35,16 @@ Tensor smoothed_labels(const Tensor& y_true, const Tensor& y_pred, double smooth
 }  // namespace
 
 Tensor MeanSquaredError::call(const Tensor& y_true, const Tensor& y_pred) const {
-  return reduce_mean(square(cast(y_true, y_pred.dtype()) - y_pred), {.axis = -1});
+  const auto [labels, predictions] = match_ranks(y_true, y_pred);
+  return reduce_mean(square(labels - predictions), {.axis = -1});
 }
 
 BinaryCrossentropy::BinaryCrossentropy(const CrossentropyOptions& options) : options_(options) {
   require_fraction(options.label_smoothing, "label_smoothing");
 }
 
-Tensor BinaryCrossentropy::call(const Tensor& y_true, const Tensor& y_pred) const {
+Tensor BinaryCrossentropy::call(const Tensor& truth, const Tensor& predictions) const {
+  const auto [y_true, y_pred] = match_ranks(truth, predictions);
   const Tensor labels = smoothed_labels(y_true, y_pred, options_.label_smoothing, 2);
   if (const Tensor logits = logits_of(y_pred, options_.from_logits, "sigmoid"); logits.defined())
     return reduce_mean(nn::sigmoid_cross_entropy_with_logits(labels, logits), {.axis = -1});
@@ -80,15 +82,6 @@ Handle<SparseCategoricalCrossentropy> sparse_categorical_crossentropy(const Spar
 }
 
 }  // namespace losses
-
-Tensor Loss::operator()(const Tensor& y_true, const Tensor& y_pred) const {
-  return reduce_mean(per_sample(y_true, y_pred));
-}
-
-Tensor Loss::per_sample(const Tensor& y_true, const Tensor& y_pred) const {
-  const auto [labels, predictions] = match_ranks(y_true, cast(y_pred, float32));
-  return call(labels, predictions);
-}
 
 Handle<Loss> Loss::get(const std::string& name) {
   static constexpr auto kByName = std::to_array<Factory<Loss>>({

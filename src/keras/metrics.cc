@@ -1,7 +1,5 @@
 #include "tfcpp/keras/metrics.h"
 
-#include <numeric>
-
 #include "keras/support/naming.h"
 #include "keras/support/tensors.h"
 #include "tfcpp/keras/losses.h"
@@ -35,7 +33,7 @@ Tensor matches_by_shape(const Tensor& y_true, const Tensor& y_pred) {
   return sparse ? sparse_matches(y_true, y_pred) : categorical_matches(y_true, y_pred);
 }
 
-MeanMetricWrapper::Score score_named(const std::string& name) {
+SampleFunction score_named(const std::string& name) {
   static constexpr auto kByName = std::to_array<std::pair<std::string_view, Tensor (*)(const Tensor&, const Tensor&)>>({
       {"accuracy", matches_by_shape},
       {"acc", matches_by_shape},
@@ -45,69 +43,33 @@ MeanMetricWrapper::Score score_named(const std::string& name) {
   });
   try {
     const Handle<Loss> loss = Loss::get(name);
-    return [loss](const Tensor& y_true, const Tensor& y_pred) { return loss->per_sample(y_true, y_pred); };
+    return [loss](const Tensor& y_true, const Tensor& y_pred) {
+      const auto [labels, scores] = match_ranks(y_true, y_pred);
+      return broadcast_to(loss(labels, scores), shape(scores)[slice(0, 1)]);
+    };
   } catch (const InvalidArgumentError&) {
     return look_up("a metric that is not a loss", kByName, name);
   }
 }
 
-/// One value for each sample: the mean over every other axis.
-Tensor sample_means(const Tensor& values) {
-  if (values.rank() <= 1) return values;
-  std::vector<std::int64_t> axes(values.rank() - 1);
-  std::iota(axes.begin(), axes.end(), 1);
-  return reduce_mean(values, {.axis = axes});
-}
-
 }  // namespace
 
-Mean::Mean() : total_(zero_state({}, float32, "total")), count_(zero_state({}, float32, "count")) {}
-
-void Mean::update_state(const Tensor& values, const Tensor& sample_weight) const {
-  const Tensor means = sample_means(cast(values, float32));
-  if (!sample_weight.defined()) {
-    total_.assign_add(reduce_sum(means));
-    count_.assign_add(cast(size(means), float32));
-    return;
-  }
-  if (sample_weight.rank() != 0 && !sample_weight.shape().is_compatible_with(means.shape())) {
-    throw InvalidArgumentError("Mean: expected one weight, or weights of shape ", means.shape(), ", got ",
-                               sample_weight.shape());
-  }
-  const Tensor weights = broadcast_to(cast(sample_weight, float32), shape(means));
-  total_.assign_add(reduce_sum(means * weights));
-  count_.assign_add(reduce_sum(weights));
-}
-
-Tensor Mean::result() const { return divide_no_nan(total_, count_); }
-
-void Mean::reset_state() const {
-  total_.assign(0);
-  count_.assign(0);
-}
-
-Handle<Mean> mean() { return make<Mean>(); }
-
-Handle<MeanMetricWrapper> mean_metric_wrapper(const MeanMetricWrapper::Score& score, const std::string& name) {
-  return make<MeanMetricWrapper>(score, name);
-}
-
 Handle<MeanMetricWrapper> binary_accuracy(const BinaryAccuracyOptions& options) {
-  return mean_metric_wrapper(std::bind_front(binary_matches_above, options.threshold), options.name);
+  return mean_metric_wrapper(std::bind_front(binary_matches_above, options.threshold), {options.name});
 }
 
 Handle<MeanMetricWrapper> categorical_accuracy(const CategoricalAccuracyOptions& options) {
-  return mean_metric_wrapper(categorical_matches, options.name);
+  return mean_metric_wrapper(categorical_matches, {options.name});
 }
 
 Handle<MeanMetricWrapper> sparse_categorical_accuracy(const SparseCategoricalAccuracyOptions& options) {
-  return mean_metric_wrapper(sparse_matches, options.name);
+  return mean_metric_wrapper(sparse_matches, {options.name});
 }
 
 }  // namespace metrics
 
 Handle<Metric> Metric::get(const std::string& name) {
-  return metrics::mean_metric_wrapper(metrics::score_named(name), name);
+  return metrics::mean_metric_wrapper(metrics::score_named(name), {name});
 }
 
 }  // namespace tfcpp::keras

@@ -72,7 +72,7 @@ void run_metrics(const Arrays& in, Arrays& out) {
   run("threshold", keras::metrics::binary_accuracy({.threshold = 0.3}), "one_hot", "probabilities");
   run("mse", "mse", "one_hot", "logits");
 
-  const keras::metrics::Mean mean;
+  keras::metrics::Mean mean;
   mean.update_state(in.at("logits"));
   mean.update_state(in.at("probabilities"), in.at("bits"));
   out["mean"] = mean.result();

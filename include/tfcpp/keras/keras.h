@@ -6,5 +6,7 @@
 #include "tfcpp/keras/layers/core.h"
 #include "tfcpp/keras/layers/image.h"
 #include "tfcpp/keras/layers/input.h"
+#include "tfcpp/keras/losses.h"
+#include "tfcpp/keras/metrics.h"
 #include "tfcpp/keras/saving.h"
 #include "tfcpp/keras/sequential.h"

@@ -1,28 +1,8 @@
 #pragma once
 
-#include <string>
-
-#include "tfcpp/core/tensor.h"
-#include "tfcpp/keras/handle.h"
+#include "tfcpp/keras/loss.h"
 
 namespace tfcpp::keras {
-
-/// What training minimises. Derive from it and override `call`.
-class Loss {
- public:
-  virtual ~Loss() = default;
-  /// A new loss from Python's name, such as "mse".
-  static Handle<Loss> get(const std::string& name);
-
-  /// The mean of `per_sample`.
-  Tensor operator()(const Tensor& y_true, const Tensor& y_pred) const;
-  /// The loss of each sample. A last axis of size 1 that only one argument has makes no difference.
-  Tensor per_sample(const Tensor& y_true, const Tensor& y_pred) const;
-
- protected:
-  virtual Tensor call(const Tensor& y_true, const Tensor& y_pred) const = 0;
-};
-
 namespace losses {
 
 class MeanSquaredError : public Loss {
@@ -70,6 +50,8 @@ class SparseCategoricalCrossentropy : public Loss {
 
  private:
   Tensor call(const Tensor& y_true, const Tensor& y_pred) const override;
+
+  bool takes_any_labels() const override { return true; }
 
   SparseCrossentropyOptions options_;
 };

@@ -10,8 +10,8 @@
 
 #include "tfcpp/core/explanation.h"
 #include "tfcpp/keras/layer.h"
-#include "tfcpp/keras/losses.h"
-#include "tfcpp/keras/metrics.h"
+#include "tfcpp/keras/loss.h"
+#include "tfcpp/keras/metric.h"
 #include "tfcpp/keras/optimizers.h"
 
 namespace tfcpp::data {

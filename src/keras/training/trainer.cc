@@ -19,7 +19,7 @@ Trainer::Trainer(Model& model) : model_(&model) { forget_traces(); }
 
 void Trainer::compile(const CompileOptions& options) {
   if (!options.loss) throw InvalidArgumentError("compile: expected a loss, such as {.loss = \"mse\"}, got none");
-  Settings settings{options.optimizer.resolve(), options.loss->resolve(), {}, {}};
+  Settings settings{options.optimizer.resolve(), options.loss->resolve(), {}, metrics::mean()};
   std::set<std::string> names{"loss"};
   for (const Identifier<Metric>& identifier : options.metrics) {
     const std::string& name = settings.metrics.emplace_back(identifier.resolve())->name();
@@ -65,7 +65,7 @@ Tensor Trainer::run(Phase phase, const Tensor& x, const Tensor& y) const {
     compiled.optimizer->apply(tape->gradient(loss, weights), weights);
   }
 
-  compiled.mean_loss.update_state(loss, constant(static_cast<double>(x.shape()[0])));
+  compiled.mean_loss->update_state(loss, constant(static_cast<double>(x.shape()[0])));
   for (const Handle<Metric>& metric : compiled.metrics) metric->update_state(y, y_pred);
   return {};
 }
@@ -84,12 +84,12 @@ std::shared_ptr<const Trainer::Traces> Trainer::traces() const {
 Explanation Trainer::explain() const { return traces()->function.explain(); }
 
 void Trainer::reset_metrics() const {
-  settings().mean_loss.reset_state();
+  settings().mean_loss->reset_state();
   for (const Handle<Metric>& metric : settings().metrics) metric->reset_state();
 }
 
 Logs Trainer::read_metrics() const {
-  Logs logs{{"loss", settings().mean_loss.result().item<float>()}};
+  Logs logs{{"loss", settings().mean_loss->result().item<float>()}};
   for (const Handle<Metric>& metric : settings().metrics)
     logs[metric->name()] = cast(metric->result(), float64).item<double>();
   return logs;

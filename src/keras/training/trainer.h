@@ -39,7 +39,7 @@ class Trainer {
     Handle<Optimizer> optimizer;
     Handle<Loss> loss;
     std::vector<Handle<Metric>> metrics;
-    keras::metrics::Mean mean_loss;
+    Handle<keras::metrics::Mean> mean_loss;
   };
   struct Traces;
 
