@@ -51,11 +51,12 @@ find_package(ZLIB REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(CURL REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(indicators CONFIG REQUIRED)
 find_path(PFR_HEADERS boost/pfr/core_name.hpp REQUIRED)
 target_include_directories(tfcpp SYSTEM PRIVATE ${PFR_HEADERS})
 target_link_libraries(tfcpp PRIVATE
-  HighFive::HighFive ZLIB::ZLIB CURL::libcurl LibArchive::LibArchive)
+  HighFive::HighFive ZLIB::ZLIB CURL::libcurl LibArchive::LibArchive ${OPENSSL_CRYPTO_LIBRARY})
 # HighFive would otherwise print warnings, as on reading a narrower type.
 set_source_files_properties(keras/saving/h5_store.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
 
