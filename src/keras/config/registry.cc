@@ -19,6 +19,7 @@ constexpr std::array kFamilies{
     dense_classes,
     initializer_classes,
     model_classes,
+    recurrent_classes,
     regularizer_classes,
 };
 // clang-format on

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tfcpp/core/tensor.h"
+
+/// The two leading axes of a batch of sequences. Each function uses the sizes that are known statically.
+namespace tfcpp::keras {
+
+/// A scalar.
+Tensor size_of_axis(const Tensor& x, int axis);
+/// What is left of `shape` without its first `count` axes.
+Shape trailing(const Shape& shape, int count = 1);
+/// `rest` with one more axis in front.
+Shape with_leading(std::int64_t size, const Shape& rest);
+
+Tensor swap_leading_axes(const Tensor& x);
+Tensor merge_leading_axes(const Tensor& x);
+/// Undoes that, for a result with as many rows as the merged `original`.
+Tensor split_leading_axis(const Tensor& x, const Tensor& original);
+
+}  // namespace tfcpp::keras
