@@ -66,6 +66,20 @@ Specs Ir::specs(std::span<const ValueId> ids) const {
   return specs;
 }
 
+std::optional<RowSplit> Ir::split_rows(const Node& node) const {
+  return node.native->split_rows({*node.op, node.attrs, views(node.inputs)}, specs(node.outputs));
+}
+
+Ir with_rows(Ir ir, const std::vector<bool>& is_split, std::int64_t rows, std::int64_t count) {
+  for (std::size_t id = 0; id < ir.values.size(); ++id) {
+    if (!is_split[id]) continue;
+    Value& value = ir.values[id];
+    value.spec.shape = value.spec.shape.with_dim(0, value.spec.shape[0] / rows * count);
+    value.constant = {};
+  }
+  return ir;
+}
+
 std::shared_ptr<const NativeOp> unowned(const NativeOp* op) { return {std::shared_ptr<void>(), op}; }
 
 Node native_node(const Ir& ir, std::string_view type, std::vector<ValueId> inputs, ValueId output) {

@@ -15,7 +15,9 @@ inline constexpr int kNone = -1;
 struct KnownList {
   std::int64_t length;
   TensorSpec element;
-  ValueId rows = kNone;  // Its elements as one tensor, if it has any yet.
+  ValueId rows = kNone;      // Its elements as one tensor, if it has any yet.
+  ValueId repeated = kNone;  // The value that every element is, if there is one.
+  bool is_zeros = false;
 };
 
 struct Value {
@@ -82,6 +84,7 @@ struct Ir {
   std::optional<float> scalar(ValueId id) const;
   InputViews views(std::span<const ValueId> ids) const;
   Specs specs(std::span<const ValueId> ids) const;
+  std::optional<RowSplit> split_rows(const Node& node) const;
 };
 
 /// What a pass makes of several ops. Its shapes are known from the start.
@@ -101,6 +104,9 @@ std::shared_ptr<const NativeOp> unowned(const NativeOp* op);
 
 /// A node for the native op `type`, with its default attributes.
 Node native_node(const Ir& ir, std::string_view type, std::vector<ValueId> inputs, ValueId output);
+
+/// `ir` for `count` rows of its `rows`. A value that `is_split` has a whole multiple of `rows` on its first axis.
+Ir with_rows(Ir ir, const std::vector<bool>& is_split, std::int64_t rows, std::int64_t count);
 
 /// One line, such as `%3 float32(2,) = Relu(%1)`.
 std::string describe(const Ir& ir, const Node& node);

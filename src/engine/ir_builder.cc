@@ -4,9 +4,9 @@
 #include "core/function_body.h"
 #include "core/schema.h"
 #include "engine/eager.h"
-#include "engine/known_lists.h"
+#include "engine/loops/known_lists.h"
+#include "engine/loops/plan_loop.h"
 #include "engine/object_ops.h"
-#include "engine/plan_loop.h"
 
 namespace tfcpp::engine {
 namespace {
@@ -53,9 +53,8 @@ IrBuilder::Outcome IrBuilder::add(const Program::Op& op) {
 
   std::optional<Ids> outputs;
   if (is_host_device(op.device)) {
-    outputs = op.body                           ? plan_loop(ir_, node, *op.condition, *op.body, run_op_)
-              : find_native(*op.def) != nullptr ? add_native(node)
-                                                : add_known_list_op(ir_, node);
+    outputs = op.body ? plan_loop(ir_, node, *op.condition, *op.body, run_op_) : add_known_list_op(ir_, node);
+    if (!outputs && find_native(*op.def) != nullptr) outputs = add_native(node);
   }
   const Outcome outcome = outputs ? Outcome::added : add_unplanned(op, std::move(node), outputs.emplace());
   for (std::size_t i = 0; i < outputs->size(); ++i) bind(op.outputs[i], (*outputs)[i]);

@@ -46,9 +46,10 @@ kernels::Kernel build_expression(const kernels::Expression& expression, const Op
 
 Registry::Registry() : ops_(schema::entries().size()) {
   kernels::choose_instruction_set();
-  for (const auto add_family : {add_array_ops, add_composite_ops, add_convolution_ops, add_division_ops,
-                                add_elementwise_ops, add_matmul_ops, add_nn_ops, add_random_ops, add_reduction_ops,
-                                add_shape_ops, add_slice_ops, add_space_to_batch_ops, add_split_ops, add_variable_ops})
+  for (const auto add_family :
+       {add_array_ops, add_composite_ops, add_convolution_ops, add_division_ops, add_elementwise_ops, add_mask_ops,
+        add_matmul_ops, add_nn_ops, add_random_ops, add_reduction_ops, add_sequence_ops, add_shape_ops, add_slice_ops,
+        add_space_to_batch_ops, add_split_ops, add_variable_ops})
     add_family(*this);
 }
 

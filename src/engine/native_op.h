@@ -115,6 +115,10 @@ class Expander {
   virtual int constant(const Tensor& value) = 0;
   /// Returns the op's only result.
   virtual int apply(std::string_view type, std::vector<int> inputs, const Attrs& attrs) = 0;
+
+  int reshape(int value, const Shape& shape) {
+    return apply("Reshape", {value, constant(Tensor::copy_of(shape.dims()))}, {});
+  }
 };
 
 /// An op that is a few others in a row, which then fuse like any. An eager call of it is left to libtensorflow.
@@ -123,6 +127,9 @@ class CompositeOp : public NativeOp {
   Role role() const final { return Role::composite; }
   virtual std::vector<int> expand(const OpView& view, const std::vector<int>& inputs, Expander& plan) const = 0;
 };
+
+/// Whether elementwise kernels can copy and choose elements of this dtype.
+inline bool has_loops(DType dtype) { return kernels::find_loop("Identity", dtype, dtype) != nullptr; }
 
 /// Null if the engine does not know the op.
 const NativeOp* find_native(const OpDef& op);

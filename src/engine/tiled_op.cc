@@ -94,15 +94,6 @@ struct TiledKernel {
 
 }  // namespace
 
-Ir TiledOp::body_for(std::int64_t count) const {
-  Ir body = body_;
-  for (std::size_t id = 0; id < body.values.size(); ++id) {
-    Shape& shape = body.values[id].spec.shape;
-    if (is_split_[id]) shape = shape.with_dim(0, shape[0] / rows_ * count);
-  }
-  return body;
-}
-
 kernels::Kernel TiledOp::build(const OpView& /*view*/, const Specs& outputs, int threads) const {
   kernels::Kernel kernel;
   TiledKernel tiled;

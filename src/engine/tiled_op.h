@@ -18,7 +18,7 @@ class TiledOp final : public NestedOp {
 
  private:
   /// The body, for a tile of `count` rows.
-  Ir body_for(std::int64_t count) const;
+  Ir body_for(std::int64_t count) const { return with_rows(body_, is_split_, rows_, count); }
 
   Ir body_;
   std::vector<bool> is_split_;

@@ -95,7 +95,7 @@ HWY_EXPORT(choose_depthwise_loop);
 Kernel depthwise_convolution(const Window& window, const ProductOptions& options) {
   const std::int64_t lines = window.batch * window.height.output;
   const std::int64_t taps = window.height.size * window.width.size;
-  const int parts = threads_for(lines * window.width.output * window.channels * taps, options.threads);
+  const int parts = threads_for(window.taps_applied(), options.threads);
   const std::size_t table_bytes = aligned(taps * HWY_NAMESPACE::kPixels * sizeof(float*));
   const auto run = [=, zeros = std::vector<float>(window.channels),
                     loop = HWY_DYNAMIC_DISPATCH(choose_depthwise_loop)(window.width)](const Frame& frame) {

@@ -95,6 +95,7 @@ void add_arithmetic(Table& t) {
   add_vector<1>(t, "Abs", kNumbers, [](auto, auto x) HWY_ATTR { return hn::Abs(x); });
   add_vector<1>(t, "Square", kNumbers, [](auto, auto x) HWY_ATTR { return hn::Mul(x, x); });
   add_vector<1>(t, "Floor", kReals, [](auto, auto x) HWY_ATTR { return hn::Floor(x); });
+    add_vector<1>(t, "Ceil", kReals, [](auto, auto x) HWY_ATTR { return hn::Ceil(x); });
   add_vector<1>(t, "Sqrt", kReals, [](auto, auto x) HWY_ATTR { return hn::Sqrt(x); });
   add_vector<1>(t, "Rsqrt", kReals, [](auto d, auto x) HWY_ATTR { return hn::Div(hn::Set(d, 1), hn::Sqrt(x)); });
   add_vector<1>(t, "Reciprocal", kReals, [](auto d, auto x) HWY_ATTR { return hn::Div(hn::Set(d, 1), x); });
@@ -103,6 +104,7 @@ void add_arithmetic(Table& t) {
   add_vector<1>(t, "Exp", kFloat, [](auto d, auto x) HWY_ATTR { return exponential(d, x); });
   add_vector<1>(t, "Log", kFloat, [](auto d, auto x) HWY_ATTR { return logarithm(d, x); });
 
+    add_vector<1>(t, "Log1p", kFloat, [](auto d, auto x) HWY_ATTR { return logarithm_of_one_plus(d, x); });
   add_vector<1>(t, "Erf", kFloat, [](auto d, auto x) HWY_ATTR { return error_function(d, x); });
   add_vector<1>(t, "Erfc", kFloat, [](auto d, auto x) HWY_ATTR { return complementary_error_function(d, x); });
 
@@ -120,6 +122,12 @@ void add_activations(Table& t) {
     return hn::Div(hn::Set(d, 1), hn::Add(hn::Set(d, 1), exponential(d, hn::Neg(x)))); });
   add_vector<1>(t, "Elu", kFloat, [](auto d, auto x) HWY_ATTR {
     return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Sub(exponential(d, x), hn::Set(d, 1)), x); });
+    add_vector<1>(t, "Selu", kFloat, [](auto d, auto x) HWY_ATTR {
+    const auto below = hn::Mul(hn::Set(d, 1.7580993408473768F), hn::Sub(exponential(d, x), hn::Set(d, 1)));
+    return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), below, hn::Mul(hn::Set(d, 1.0507009873554805F), x)); });
+  add_vector<1>(t, "Softplus", kFloat, [](auto d, auto x) HWY_ATTR {
+    return hn::Add(maximum(x, hn::Zero(d)), logarithm_of_one_plus(d, exponential(d, hn::Neg(hn::Abs(x))))); });
+  add_vector<1>(t, "Softsign", kReals, [](auto d, auto x) HWY_ATTR { return hn::Div(x, hn::Add(hn::Abs(x), hn::Set(d, 1))); });
   // Products and not selections, so that an infinite gradient gives NaN where TensorFlow's does.
   add_vector<2>(t, "ReluGrad", kReals, [](auto d, auto g, auto x) HWY_ATTR {
     return hn::Mul(g, one_where(d, hn::Gt(x, hn::Zero(d)))); });

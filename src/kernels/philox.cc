@@ -1,7 +1,9 @@
 #include "kernels/philox.h"
 
 #include <array>
+#include <cmath>
 #include <cstring>
+#include <numbers>
 
 #include "kernels/gather.h"
 #include "kernels/thread_pool.h"
@@ -89,6 +91,28 @@ Kernel uniform_floats(std::int64_t count, int threads) {
     parallel_ranges(ceil_div<std::int64_t>(count, 4), parts, [&](std::int64_t begin, std::int64_t end, int) {
       HWY_DYNAMIC_DISPATCH(philox_floats)(*frame.in<std::uint64_t>(1), frame.in<std::uint64_t>(2), begin,
                                           std::min(4 * end, count) - 4 * begin, frame.out<float>() + 4 * begin);
+    });
+  }};
+}
+
+Kernel normal_floats(std::int64_t count, int threads) {
+  constexpr std::int64_t kBlock = 1024;
+  return {.run = [count, parts = threads_for(count * 64, threads)](const Frame& frame) {
+    parallel_ranges(ceil_div(count, kBlock), parts, [&](std::int64_t begin, std::int64_t end, int) {
+      std::array<float, kBlock> numbers;
+      for (std::int64_t first = begin * kBlock; first < end * kBlock; first += kBlock) {
+        const std::int64_t wanted = std::min(+kBlock, count - first);
+        HWY_DYNAMIC_DISPATCH(philox_floats)(*frame.in<std::uint64_t>(1), frame.in<std::uint64_t>(2), first / 4,
+                                            wanted + wanted % 2, numbers.data());
+        // Box and Muller's transform, with TensorFlow's floor under the logarithm.
+        for (std::int64_t i = 0; i < wanted; i += 2) {
+          const float radius = std::sqrt(-2 * std::log(std::max(numbers[i], 1e-7F)));
+          const auto angle = static_cast<float>(2 * std::numbers::pi * numbers[i + 1]);
+          numbers[i] = std::sin(angle) * radius;
+          numbers[i + 1] = std::cos(angle) * radius;
+        }
+        std::copy_n(numbers.begin(), wanted, frame.out<float>() + first);
+      }
     });
   }};
 }

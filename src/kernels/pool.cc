@@ -113,14 +113,9 @@ HWY_EXPORT(max_pool_line);
 HWY_EXPORT(average_pool_line);
 HWY_EXPORT(unpool_image);
 
-int threads_to_pool(const Window& window, int threads) {
-  return threads_for(window.batch * window.output_pixels() * window.channels * window.height.size * window.width.size,
-                     threads);
-}
-
 template <class PoolLine>
 Kernel pool(const Window& window, int threads, PoolLine pool_line) {
-  return {.run = [=, parts = threads_to_pool(window, threads)](const Frame& frame) {
+  return {.run = [=, parts = threads_for(window.taps_applied(), threads)](const Frame& frame) {
     parallel_ranges(window.batch * window.height.output, parts, [&](std::int64_t begin, std::int64_t end, int) {
       for (std::int64_t row = begin; row < end; ++row) {
         const float* image = frame.in<float>(0) + row / window.height.output * window.input_pixels() * window.channels;
@@ -140,7 +135,7 @@ Kernel average_pool(const Window& window, int threads) {
 }
 
 Kernel max_pool_gradient(const Window& window, int threads) {
-  return {.run = [window, parts = threads_to_pool(window, threads)](const Frame& frame) {
+  return {.run = [window, parts = threads_for(window.taps_applied(), threads)](const Frame& frame) {
     parallel_ranges(window.batch, parts, [&](std::int64_t begin, std::int64_t end, int) {
       for (std::int64_t image = begin; image < end; ++image) {
         const std::int64_t offset = image * window.input_pixels() * window.channels;

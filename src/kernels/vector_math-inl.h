@@ -138,6 +138,16 @@ HWY_INLINE V logarithm(D d, V x) {
   return hn::IfThenElse(hn::Gt(x, hn::Zero(d)), positive, other);
 }
 
+/// The ratio makes up for the rounding of the sum.
+template <class D, class V>
+HWY_INLINE V logarithm_of_one_plus(D d, V x) {
+  const V sum = hn::Add(x, hn::Set(d, 1));
+  const V rounded = hn::Sub(sum, hn::Set(d, 1));
+  const V corrected =
+      hn::Mul(logarithm(d, sum), hn::IfThenElse(hn::Eq(x, rounded), hn::Set(d, 1), hn::Div(x, rounded)));
+  return hn::IfThenElse(hn::Eq(rounded, hn::Zero(d)), x, corrected);
+}
+
 /// erfc(z) = t exp(p(t) - z^2) with t = 1 / (1 + z / 2), by a Chebyshev fit whose relative error is below 1.2e-7.
 template <class D, class V>
 HWY_INLINE V complementary_error_function(D d, V x) {

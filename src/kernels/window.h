@@ -33,6 +33,8 @@ struct Window {
 
   std::int64_t input_pixels() const { return height.input * width.input; }
   std::int64_t output_pixels() const { return height.output * width.output; }
+  /// How many times a tap meets a channel.
+  std::int64_t taps_applied() const { return batch * output_pixels() * channels * height.size * width.size; }
   bool is_padded() const { return height.pad_before + height.pad_after() + width.pad_before + width.pad_after() > 0; }
 };
 

@@ -1,5 +1,6 @@
 // Loops whose steps can be counted become one step of the plan.
 #include "engine/planned.h"
+#include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/ops/control_flow.h"
 #include "tfcpp/ops/nn.h"
 #include "tfcpp/raw_ops.h"
@@ -53,6 +54,37 @@ TEST(PlannedLoop, HoistsTheInputProductOfARecurrentCell) {
       const auto steps = checked_steps({noise({length, batch, 5}), noise({batch, 20})},
                                        [&](In in) { return recur(in[0], {in[1], in[1]}, backwards, cell); });
       EXPECT_THAT(steps, ElementsAre("MatMul", "Scan", "MatMul+AddV2+BiasAdd", "Split", testing::EndsWith("Tanh")));
+    }
+  }
+}
+
+TEST(PlannedLoop, AGradientIsAScanWithItsSumsBehindIt) {
+  const tf::Variable w(noise({5, 48}));
+  const tf::Variable u(noise({24, 48}) / 4);
+  const tf::Variable bias(noise({48}));
+  const auto cell = [&](const Tensor& x, In state) {
+    const Tensor sum = tf::nn::bias_add(tf::matmul(x, w) + tf::matmul(state[0], u), bias);
+    const Tensor memory =
+        tf::sigmoid(sum(tf::all, tf::slice(0, 24))) * state[1] + sum(tf::all, tf::slice(24, tf::none));
+    return Tensors{tf::tanh(memory), memory};
+  };
+  // The largest batch is shared out between threads, unevenly.
+  for (const auto& [length, batch] : {std::array{1, 1}, {6, 2}, {30, 37}}) {
+    for (const bool backwards : {false, true}) {
+      const auto gradients = [&](In in) {
+        tf::GradientTape tape;
+        tape.watch(in);
+        const Tensor loss = tf::reduce_sum(recur(in[0], {in[1], in[1]}, backwards, cell) * in[2]);
+        Tensors flat = tape.gradient(loss, Tensors{in[0], in[1], w.handle(), u.handle(), bias.handle()});
+        for (Tensor& gradient : flat) gradient = tf::reshape(gradient, {-1});
+        return tf::concat(flat, 0);
+      };
+      const auto steps =
+          checked_steps({noise({length, batch, 5}), noise({batch, 24}), noise({length, batch, 24}) / batch}, gradients);
+      EXPECT_THAT(steps, Contains("Scan").Times(2));
+      EXPECT_THAT(steps, Not(Contains(testing::AnyOf(testing::HasSubstr("List"), testing::HasSubstr("While")))));
+      // The weights' gradients are the last products, and not inside the loop.
+      EXPECT_THAT(steps, Contains(testing::StartsWith("MatMul")).Times(6));
     }
   }
 }

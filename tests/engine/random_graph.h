@@ -102,12 +102,14 @@ class RandomGraph {
 
   Item unary(const Item& x) {
     if (x.exact && chance(2)) {
-      if (chance(3)) return {pick<Unary>({math::floor, sign, square})(x.tensor, {})};
-      return {math::tanh(pick<Unary>({math::sqrt, rsqrt, reciprocal, math::log, math::exp})(x.tensor, {})), false};
+      if (chance(3)) return {pick<Unary>({math::floor, math::ceil, sign, square})(x.tensor, {})};
+      return {math::tanh(pick<Unary>({math::sqrt, rsqrt, reciprocal, math::log, math::log1p, math::exp})(x.tensor, {})),
+              false};
     }
     if (chance(6)) return {raw_ops::LeakyRelu(x.tensor, {.alpha = 0.25F}), x.exact};
     if (chance(2)) return {pick<Unary>({negative, math::abs, nn::relu, nn::relu6, identity})(x.tensor, {}), x.exact};
-    return {pick<Unary>({math::tanh, sigmoid, math::softplus})(x.tensor, {}), false};  // The last is not native.
+    return {pick<Unary>({math::tanh, sigmoid, math::softplus, nn::selu, nn::softsign, math::atan})(x.tensor, {}),
+            false};  // The last is not native.
   }
 
   Item binary(Item x) {
@@ -158,7 +160,27 @@ class RandomGraph {
     const int axis = below(t.rank());
     const auto length = static_cast<int>(t.shape()[axis]);
     std::vector<Index> subscript(axis, all);
-    switch (below(12)) {
+    switch (below(16)) {
+      case 12:
+        return {t.rank() < 2 ? t
+                             : raw_ops::MatrixBandPart(t, constant(below(2) - 1),
+                                                       constant(std::min<int>(below(3) - 1, t.shape()[-1]))),
+                x.exact};
+      case 13: {
+        const Tensor mask = execute(pick({"All", "Any"}), {is_finite(t), constant(axis)})[0];
+        return {t.size() > 1000 ? cast(mask, float32)
+                                : raw_ops::OneHot(cast(mask, int32), constant(3), constant(2.F), constant(-1.F),
+                                                  {.axis = below(2) - 1})};
+      }
+      case 14: {
+        std::vector<int> segments(t.shape()[0]);
+        for (int& segment : segments) segment = below(5) - 1;
+        return {raw_ops::UnsortedSegmentSum(math::abs(t), Tensor::copy_of(segments), constant(4)), false};
+      }
+      case 15:
+        return {raw_ops::StridedSliceGrad(Sizes(t.shape().with_dim(0, t.shape()[0] + 3)).tensor(), constant({1}),
+                                          constant({-2}), constant({1}), t),
+                x.exact};
       case 0:
         return {transpose(t), x.exact};
       case 1:
@@ -206,6 +228,10 @@ class RandomGraph {
       return {matmul(rows, values(flip ? Shape{columns, width} : Shape{width, columns}), {.transpose_b = flip}), false,
               special_};
     }
+    if (chance(4)) {
+      const auto [loss, gradient] = raw_ops::SoftmaxCrossEntropyWithLogits(rows, sigmoid(values(rows.shape())));
+      return {chance(2) ? loss : gradient, false, special_};
+    }
     if (chance(2)) return {chance(2) ? nn::softmax(x.tensor) : nn::log_softmax(x.tensor), false, special_};
     const auto [loss, gradient] =
         raw_ops::SparseSoftmaxCrossEntropyWithLogits(rows, fill({rows.shape()[0]}, below(width)));
@@ -224,10 +250,21 @@ class RandomGraph {
       if (!x.exact || chance(2)) return {pooled, x.exact, special_};
       return {raw_ops::MaxPoolGrad(x.tensor, pooled, values(pooled.shape()), size, strides, padding), false};
     }
-    if (chance(6)) return {raw_ops::AvgPool(x.tensor, size, strides, padding), false};
+    const Tensor sizes = Sizes(shape).tensor();
+    if (chance(6)) {
+      const Tensor pooled = raw_ops::AvgPool(x.tensor, size, strides, padding);
+      return {chance(2) ? pooled : raw_ops::AvgPoolGrad(sizes, values(pooled.shape()), size, strides, padding), false};
+    }
     if (chance(4)) {
       const Tensor filter = values({size[1], size[2], shape[3], pick({1, 1, 1, 2})});
-      return {raw_ops::DepthwiseConv2dNative(x.tensor, filter, strides, padding), false, special_};
+      const Tensor output = raw_ops::DepthwiseConv2dNative(x.tensor, filter, strides, padding);
+      if (chance(2) || special_) return {output, false, special_};
+      const Tensor arriving = values(output.shape());
+      if (chance(2))
+        return {raw_ops::DepthwiseConv2dNativeBackpropInput(sizes, filter, arriving, strides, padding), false};
+      return {raw_ops::DepthwiseConv2dNativeBackpropFilter(x.tensor, Sizes(filter.shape()).tensor(), arriving, strides,
+                                                           padding),
+              false, true};
     }
     const Tensor filter = values({size[1], size[2], shape[3], pick({1, 5, 16, 19})});
     const std::int64_t dilation = padding == "SAME" && stride == 1 ? pick({1, 2}) : 1;
@@ -236,8 +273,7 @@ class RandomGraph {
     if (dilation > 1 || chance(3)) return {output, false, special_};
     const Tensor arriving = values(output.shape());
     if (chance(2))
-      return {raw_ops::Conv2DBackpropInput(Sizes(shape).tensor(), filter, arriving, strides, padding), false, special_,
-              special_};
+      return {raw_ops::Conv2DBackpropInput(sizes, filter, arriving, strides, padding), false, special_, special_};
     return {raw_ops::Conv2DBackpropFilter(x.tensor, Sizes(filter.shape()).tensor(), arriving, strides, padding), false,
             true};
   }

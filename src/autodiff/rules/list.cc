@@ -15,6 +15,11 @@ Tensor row_sizes(const Tensor& rows) { return sizes_of(rows).tensor()[slice(1, n
 /// `list` cut to the length of the op's first input, which the op may have made longer.
 Tensor as_long_as_input(S s, const Tensor& list) { return TensorListResize(list, TensorListLength(s.in(0))); }
 
+Tensor other_items_gradient(S s) {
+  const Tensor list = TensorListSetItem(s.grad(), s.in(1), zeros_like(s.in(2)));
+  return s.attr<bool>("resize_if_index_out_of_bounds") ? as_long_as_input(s, list) : list;
+}
+
 TensorListPopBackOutputs pop_gradient(S s) {
   return TensorListPopBack(s.grad(), element_sizes(s.in(1)), s.in(1).dtype());
 }
@@ -40,7 +45,7 @@ Rules list_rules() {
       {"TensorListStack", {{[](S s) { return TensorListFromTensor(s.grad(), any_shape()); }}}},
       {"TensorListGetItem", {{[](S s) { return TensorListSetItem(zeros_like(s.in(0)), s.in(1), s.grad()); }}}},
       {"TensorListSetItem", {{
-          [](S s) { return as_long_as_input(s, TensorListSetItem(s.grad(), s.in(1), zeros_like(s.in(2)))); },
+                    other_items_gradient,
           nullptr,
           [](S s) { return TensorListGetItem(s.grad(), s.in(1), element_sizes(s.in(2)), s.in(2).dtype()); }}}},
       {"TensorListGather", {{[](S s) {

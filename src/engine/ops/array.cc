@@ -97,6 +97,20 @@ class Tile final : public Rearrangement {
   }
 };
 
+/// DiagPart, of a square matrix.
+class Diagonal final : public Rearrangement {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const Shape& shape = view.shape(0);
+    return shape.rank() == 2 && shape[0] == shape[1] ? std::optional(one_output({shape[0]}, view.dtype(0)))
+                                                     : std::nullopt;
+  }
+
+  Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
+    return kernels::copy_view({outputs[0].shape.dims(), {outputs[0].shape[0] + 1}}, size_of(view.dtype(0)), threads);
+  }
+};
+
 /// Pad, or with a third input for the value, PadV2.
 class Pad final : public Rearrangement {
  public:
@@ -226,6 +240,7 @@ void add_array_ops(Registry& registry) {
   registry.add<Transpose>("Transpose");
   registry.add<Reverse>("ReverseV2");
   registry.add<Tile>("Tile");
+  registry.add<Diagonal>("DiagPart");
   for (const char* op : {"Pad", "PadV2"}) registry.add<Pad>(op);
   registry.add<Concat>("ConcatV2");
   registry.add<Pack>("Pack");

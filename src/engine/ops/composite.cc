@@ -8,7 +8,6 @@ namespace {
 
 using Ids = std::vector<int>;
 
-bool has_loops(DType dtype) { return kernels::find_loop("Identity", dtype, dtype) != nullptr; }
 int number(Expander& plan, const Literal& value) { return plan.constant(value.to_tensor()); }
 
 /// FusedBatchNorm outside training.
@@ -70,8 +69,7 @@ class Select final : public CompositeOp {
   Ids expand(const OpView& view, const Ids& inputs, Expander& plan) const override {
     Dims dims = view.shape(0).dims();
     while (std::ssize(dims) < view.shape(1).rank()) dims.push_back(1);
-    const int condition = plan.apply("Reshape", {inputs[0], plan.constant(Tensor::copy_of(dims))}, {});
-    return {plan.apply("SelectV2", {condition, inputs[1], inputs[2]}, {})};
+    return {plan.apply("SelectV2", {plan.reshape(inputs[0], dims), inputs[1], inputs[2]}, {})};
   }
 };
 
@@ -108,6 +106,23 @@ class ResourceGather final : public CompositeOp {
   }
 };
 
+/// The loss, and its gradient.
+class CrossEntropy final : public CompositeOp {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    if (view.shape(0).rank() != 2 || view.shape(0) != view.shape(1) || !view.shape(0).is_fully_defined())
+      return std::nullopt;
+    return Specs{{{view.shape(0)[0]}, view.dtype(0)}, *view.inputs[0].spec};
+  }
+  bool supports(const OpView& view) const override { return view.dtype(0) == float32; }
+
+  Ids expand(const OpView& /*view*/, const Ids& inputs, Expander& plan) const override {
+    const int surprise = plan.apply("Neg", {plan.apply("LogSoftmax", {inputs[0]}, {})}, {});
+    return {plan.apply("Sum", {plan.apply("Mul", {inputs[1], surprise}, {}), number(plan, 1)}, {}),
+            plan.apply("Sub", {plan.apply("Softmax", {inputs[0]}, {}), inputs[1]}, {})};
+  }
+};
+
 class IdentityN final : public CompositeOp {
  public:
   std::optional<Specs> infer(const OpView& view) const override {
@@ -139,6 +154,7 @@ void add_composite_ops(Registry& registry) {
   registry.add<FillLike>("ZerosLike", false);
   registry.add<FillLike>("OnesLike", true);
   registry.add<ResourceGather>("ResourceGather");
+  registry.add<CrossEntropy>("SoftmaxCrossEntropyWithLogits");
   registry.add<IdentityN>("IdentityN");
   registry.add<Assert>("Assert");
 }

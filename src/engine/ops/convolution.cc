@@ -3,11 +3,16 @@
 #include "engine/ops/registry.h"
 #include "engine/ops/shape_rules.h"
 #include "engine/ops/window.h"
+#include "kernels/window_gradients.h"
 
 namespace tfcpp::engine {
 namespace {
 
 using kernels::Kernel;
+
+bool suits_depthwise(const kernels::Window& window) {
+  return window.height.stride == window.width.stride && window.height.dilation * window.width.dilation == 1;
+}
 
 /// Conv2D, in groups if its filter has fewer channels than the images, or DepthwiseConv2dNative.
 class Convolution final : public ProductOp {
@@ -19,10 +24,9 @@ class Convolution final : public ProductOp {
     if (filter.rank() != 4 || filter[2] < 1 || filter[3] < 1) return std::nullopt;
     const auto window = window_of(view, view.shape(0), filter[0], filter[1]);
     if (!window) return std::nullopt;
-    const auto& [batch, height, width, inputs] = *window;
-    if (depthwise_
-            ? !may_equal(inputs, filter[2]) || height.stride != width.stride || height.dilation * width.dilation > 1
-            : inputs == 0 || (inputs > 0 && (inputs % filter[2] != 0 || filter[3] % (inputs / filter[2]) != 0)))
+    const std::int64_t inputs = window->channels;
+    if (depthwise_ ? !may_equal(inputs, filter[2]) || !suits_depthwise(*window)
+                   : inputs == 0 || (inputs > 0 && (inputs % filter[2] != 0 || filter[3] % (inputs / filter[2]) != 0)))
       return std::nullopt;
     return one_output(output_shape(*window, channels(view)), view.dtype(0));
   }
@@ -47,11 +51,11 @@ class Convolution final : public ProductOp {
   bool depthwise_;
 };
 
-/// One of Conv2D's two gradients. Both take the images first and the filter second, but only the shape of the one
-/// that they compute.
+/// One of a convolution's two gradients. Both take the images first and the filter second, but only the shape of the
+/// one that they compute.
 class ConvolutionGradient final : public NativeOp {
  public:
-  explicit ConvolutionGradient(bool of_filter) : of_filter_(of_filter) {}
+  ConvolutionGradient(bool of_filter, bool depthwise) : of_filter_(of_filter), depthwise_(depthwise) {}
 
   std::optional<Specs> infer(const OpView& view) const override {
     const auto images = of_filter_ ? view.shape(0) : listed_shape(view, 0);
@@ -59,8 +63,9 @@ class ConvolutionGradient final : public NativeOp {
     if (!images || !filter || filter->rank() != 4) return std::nullopt;
     const auto window = window_of(view, *images, (*filter)[0], (*filter)[1]);
     if (!window || !may_equal(window->channels, (*filter)[2]) ||
-        !output_shape(*window, (*filter)[3]).is_compatible_with(view.shape(2)))
+        !output_shape(*window, (*filter)[depthwise_ ? 2 : 3]).is_compatible_with(view.shape(2)))
       return std::nullopt;
+    if (depthwise_ && ((*filter)[3] != 1 || !suits_depthwise(*window))) return std::nullopt;
     return one_output(of_filter_ ? *filter : *images, view.dtype(2));
   }
 
@@ -74,8 +79,11 @@ class ConvolutionGradient final : public NativeOp {
   Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
     const Shape& images = of_filter_ ? view.shape(0) : outputs[0].shape;
     const Shape& filter = of_filter_ ? outputs[0].shape : view.shape(1);
-    const auto make = of_filter_ ? kernels::convolution_filter_gradient : kernels::convolution_input_gradient;
-    return make(window_of(view, images, filter[0], filter[1]).value(), filter[3], threads);
+    const kernels::Window window = window_of(view, images, filter[0], filter[1]).value();
+    if (depthwise_)
+      return (of_filter_ ? kernels::depthwise_filter_gradient : kernels::depthwise_input_gradient)(window, threads);
+    return (of_filter_ ? kernels::convolution_filter_gradient : kernels::convolution_input_gradient)(window, filter[3],
+                                                                                                     threads);
   }
 
   std::optional<RowSplit> split_rows(const OpView& /*view*/, const Specs& /*outputs*/) const override {
@@ -84,6 +92,7 @@ class ConvolutionGradient final : public NativeOp {
 
  private:
   bool of_filter_;
+  bool depthwise_;
 };
 
 }  // namespace
@@ -91,8 +100,10 @@ class ConvolutionGradient final : public NativeOp {
 void add_convolution_ops(Registry& registry) {
   registry.add<Convolution>("Conv2D", false);
   registry.add<Convolution>("DepthwiseConv2dNative", true);
-  registry.add<ConvolutionGradient>("Conv2DBackpropInput", false);
-  registry.add<ConvolutionGradient>("Conv2DBackpropFilter", true);
+  registry.add<ConvolutionGradient>("Conv2DBackpropInput", false, false);
+  registry.add<ConvolutionGradient>("Conv2DBackpropFilter", true, false);
+  registry.add<ConvolutionGradient>("DepthwiseConv2dNativeBackpropInput", false, true);
+  registry.add<ConvolutionGradient>("DepthwiseConv2dNativeBackpropFilter", true, true);
 }
 
 }  // namespace tfcpp::engine

@@ -3,6 +3,7 @@
 #include "engine/ops/window.h"
 #include "kernels/pool.h"
 #include "kernels/softmax.h"
+#include "kernels/window_gradients.h"
 
 namespace tfcpp::engine {
 namespace {
@@ -20,6 +21,31 @@ class RowWise : public NativeOp {
   }
 };
 
+std::optional<Window> pool_window(const OpView& view, const Shape& images) {
+  const auto& size = view.attr<std::vector<std::int64_t>>("ksize");
+  if (size.size() != 4 || size[0] != 1 || size[3] != 1 || view.attr<std::string>("padding") == "EXPLICIT")
+    return std::nullopt;
+  return window_of(view, images, size[1], size[2]);
+}
+
+class AveragePoolGradient final : public RowWise {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const auto images = listed_shape(view, 0);
+    const auto window = images ? pool_window(view, *images) : std::nullopt;
+    if (!window || !output_shape(*window, window->channels).is_compatible_with(view.shape(1))) return std::nullopt;
+    return one_output(*images, view.dtype(1));
+  }
+
+  Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
+    return kernels::average_pool_gradient(pool_window(view, outputs[0].shape).value(), threads);
+  }
+
+  std::optional<RowSplit> split_rows(const OpView& /*view*/, const Specs& /*outputs*/) const override {
+    return RowSplit{{false, true}};
+  }
+};
+
 /// A pool, or with three inputs MaxPool's gradient.
 class Pool final : public RowWise {
  public:
@@ -27,7 +53,7 @@ class Pool final : public RowWise {
   explicit Pool(Make make) : make_(make) {}
 
   std::optional<Specs> infer(const OpView& view) const override {
-    const auto window = window_for(view);
+    const auto window = pool_window(view, view.shape(0));
     if (!window) return std::nullopt;
     const Shape output = output_shape(*window, window->channels);
     if (view.inputs.size() == 1) return one_output(output, view.dtype(0));
@@ -36,17 +62,10 @@ class Pool final : public RowWise {
   }
 
   Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
-    return make_(window_for(view).value(), threads);
+    return make_(pool_window(view, view.shape(0)).value(), threads);
   }
 
  private:
-  static std::optional<Window> window_for(const OpView& view) {
-    const auto& size = view.attr<std::vector<std::int64_t>>("ksize");
-    if (size.size() != 4 || size[0] != 1 || size[3] != 1 || view.attr<std::string>("padding") == "EXPLICIT")
-      return std::nullopt;
-    return window_of(view, view.shape(0), size[1], size[2]);
-  }
-
   Make make_;
 };
 
@@ -86,6 +105,7 @@ void add_nn_ops(Registry& registry) {
   registry.add<Pool>("MaxPool", kernels::max_pool);
   registry.add<Pool>("MaxPoolGrad", kernels::max_pool_gradient);
   registry.add<Pool>("AvgPool", kernels::average_pool);
+  registry.add<AveragePoolGradient>("AvgPoolGrad");
   for (const char* op : {"Softmax", "LogSoftmax"}) registry.add<Softmax>(op);
   registry.add<SparseCrossEntropy>("SparseSoftmaxCrossEntropyWithLogits");
 }

@@ -17,8 +17,11 @@ class KeyAndCounter final : public NativeOp {
   }
 };
 
-class Uniform final : public NativeOp {
+class Draw final : public NativeOp {
  public:
+  using Make = kernels::Kernel (*)(std::int64_t, int);
+  explicit Draw(Make make) : make_(make) {}
+
   std::optional<Specs> infer(const OpView& view) const override {
     constexpr std::int64_t kPhilox = 1;
     constexpr std::int64_t kAnyAlgorithm = 3;
@@ -33,15 +36,19 @@ class Uniform final : public NativeOp {
   bool supports(const OpView& view) const override { return view.attr<DType>("dtype") == float32; }
 
   kernels::Kernel build(const OpView& /*view*/, const Specs& outputs, int threads) const override {
-    return kernels::uniform_floats(outputs[0].shape.num_elements(), threads);
+    return make_(outputs[0].shape.num_elements(), threads);
   }
+
+ private:
+  Make make_;
 };
 
 }  // namespace
 
 void add_random_ops(Registry& registry) {
   registry.add<KeyAndCounter>("StatelessRandomGetKeyCounter");
-  registry.add<Uniform>("StatelessRandomUniformV2");
+  registry.add<Draw>("StatelessRandomUniformV2", kernels::uniform_floats);
+  registry.add<Draw>("StatelessRandomNormalV2", kernels::normal_floats);
 }
 
 }  // namespace tfcpp::engine

@@ -53,10 +53,8 @@ std::optional<Slicing> resolve_box(const OpView& view) {
   return slicing;
 }
 
-std::optional<Slicing> resolve(const OpView& view) {
-  if (view.op.name == "Slice") return resolve_box(view);
+std::optional<Slicing> resolve_subscript(const OpView& view, const Shape& shape) {
   constexpr std::size_t kMaskBits = 31;
-  const Shape& shape = view.shape(0);
   const auto begin = view.ints(1);
   const auto end = view.ints(2);
   const auto steps = view.ints(3);
@@ -102,6 +100,38 @@ std::optional<Slicing> resolve(const OpView& view) {
   return slicing;
 }
 
+std::optional<Slicing> resolve(const OpView& view) {
+  return view.op.name == "Slice" ? resolve_box(view) : resolve_subscript(view, view.shape(0));
+}
+
+/// With steps of 1, it is padding.
+class SliceGradient final : public CompositeOp {
+ public:
+  std::optional<Specs> infer(const OpView& view) const override {
+    const auto shape = view.ints(0) ? listed_shape(view, 0) : std::nullopt;
+    const auto slicing = shape && shape->rank() > 0 ? resolve_subscript(view, *shape) : std::nullopt;
+    if (!slicing || !view.shape(4).is_compatible_with(slicing->output) || view.shape(4).num_elements() == 0 ||
+        std::ranges::any_of(slicing->ranges, [](const Range& range) { return range.step != 1; }))
+      return std::nullopt;
+    return one_output(*shape, view.dtype(4));
+  }
+  bool supports(const OpView& view) const override { return is_plain(view.dtype(4)); }
+
+  std::vector<int> expand(const OpView& view, const std::vector<int>& inputs, Expander& plan) const override {
+    const Shape shape = listed_shape(view, 0).value();
+    const Slicing slicing = resolve_subscript(view, shape).value();
+    Dims box;
+    Dims amounts;
+    for (const auto& [start, step, count] : slicing.ranges) {
+      amounts.push_back(start);
+      amounts.push_back(shape[std::ssize(box)] - start - count);
+      box.push_back(count);
+    }
+    return {plan.apply(
+        "Pad", {plan.reshape(inputs[4], box), plan.constant(Tensor::copy_of(amounts, Shape{shape.rank(), 2}))}, {})};
+  }
+};
+
 class Slice final : public NativeOp {
  public:
   std::optional<Specs> infer(const OpView& view) const override {
@@ -125,6 +155,16 @@ class Slice final : public NativeOp {
     return kernels::copy_view(elements(view), size_of(view.dtype(0)), threads);
   }
 
+  /// Only a subscript that leaves the first axis open at both ends means the same for fewer rows.
+  std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
+    if (view.op.name == "Slice") return std::nullopt;
+    const auto has = [&](const char* mask) { return (view.attr<std::int64_t>(mask) & 1) != 0; };
+    const bool is_open = has("ellipsis_mask") ? view.shape(0).rank() >= view.shape(1)[0]
+                                              : has("begin_mask") && has("end_mask") && !has("new_axis_mask") &&
+                                                    !has("shrink_axis_mask") && view.ints(3).value()[0] == 1;
+    return is_open ? std::optional(RowSplit{{true, false, false, false}}) : std::nullopt;
+  }
+
  private:
   static kernels::StridedView elements(const OpView& view) {
     const Slicing slicing = resolve(view).value();
@@ -144,6 +184,7 @@ class Slice final : public NativeOp {
 
 void add_slice_ops(Registry& registry) {
   for (const char* op : {"Slice", "StridedSlice"}) registry.add<Slice>(op);
+  registry.add<SliceGradient>("StridedSliceGrad");
 }
 
 }  // namespace tfcpp::engine

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "core/settings.h"
+#include "engine/loops/scan_op.h"
 #include "engine/passes/passes.h"
 
 namespace tfcpp::engine {
@@ -13,6 +14,11 @@ Ir checked(const char* pass, Ir ir) {
 }
 
 Ir fuse_patterns(Ir ir) {
+  // A loop's body has no variables and no prologue.
+  for (Node& node : ir.nodes) {
+    if (const auto* scan = dynamic_cast<const ScanOp*>(node.native.get()))
+      node.native = scan->with_body(checked("fuse_elementwise", fuse_elementwise(fuse_patterns(scan->body()))));
+  }
   ir = checked("fuse_attention", fuse_attention(std::move(ir)));
   ir = checked("fuse_normalization", fuse_normalization(std::move(ir)));
   ir = checked("fold_padding", fold_padding(std::move(ir)));
@@ -31,11 +37,6 @@ Ir optimize(Ir ir, const Target& target) {
   ir = checked("hoist_weights", hoist_weights(fuse_patterns(std::move(ir))));
   ir = checked("fuse_elementwise", fuse_elementwise(std::move(ir)));
   return checked("tile_rows", tile_rows(std::move(ir), target));
-}
-
-Ir optimize_body(Ir ir) {
-  ir = checked("remove_dead_nodes", remove_dead_nodes(std::move(ir)));
-  return checked("fuse_elementwise", fuse_elementwise(fuse_patterns(std::move(ir))));
 }
 
 }  // namespace tfcpp::engine

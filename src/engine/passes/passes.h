@@ -43,7 +43,4 @@ Ir tile_rows(Ir ir, const Target& target);
 /// All of the above, in order. With `TFCPP_PRINT_IR` set, it prints the IR after each.
 Ir optimize(Ir ir, const Target& target);
 
-/// The passes that suit the body of a loop, which has no variables and no prologue.
-Ir optimize_body(Ir ir);
-
 }  // namespace tfcpp::engine

@@ -21,7 +21,7 @@ std::optional<Splittable> as_splittable(const Ir& ir, const Node& node, const Ta
   const auto has_rows = [&](ValueId id) { return ir.shape(id).rank() > 0; };
   if (node.outputs.empty() || node.inputs.empty()) return std::nullopt;
   if (!has_rows(node.outputs[0]) && !has_rows(node.inputs[0])) return std::nullopt;
-  const auto split = node.native->split_rows({*node.op, node.attrs, ir.views(node.inputs)}, ir.specs(node.outputs));
+  const auto split = ir.split_rows(node);
   if (!split) return std::nullopt;
 
   Splittable result{*split, 0, 0, false};

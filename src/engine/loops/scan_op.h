@@ -28,6 +28,10 @@ class ScanOp final : public NestedOp {
   bool may_fail() const override { return std::ranges::any_of(body_.nodes, &Node::may_fail); }
   Ir body() const override { return body_; }
 
+  std::shared_ptr<ScanOp> with_body(Ir body) const { return std::make_shared<ScanOp>(std::move(body), layout_); }
+  /// `node`, which runs this, without the outputs that are not `used` and all that only they need.
+  Node trimmed(const Node& node, const std::vector<bool>& used) const;
+
  private:
   Ir body_;
   Layout layout_;

@@ -1,4 +1,4 @@
-#include "engine/loop_counters.h"
+#include "engine/loops/counters.h"
 
 #include <set>
 
@@ -16,8 +16,8 @@ bool is_counter(const TensorSpec& spec) {
 
 class Simulation {
  public:
-  Simulation(const Ir& ir, std::span<const Node> nodes, std::span<const Carried> carried)
-      : ir_(ir), nodes_(nodes), carried_(carried) {}
+  Simulation(const Ir& ir, const LoopStep& step)
+      : ir_(ir), nodes_(step.nodes), carried_(step.carried), stacks_(step.stacks) {}
 
   /// Adds all that `id` depends on. Returns false if some of that cannot be known yet.
   bool include(ValueId id) {
@@ -25,6 +25,11 @@ class Simulation {
     const Value& value = ir_.values[id];
     values_[id] = value.constant;
     if (value.constant.defined()) return true;
+    if (stacks_.contains(id)) {
+      popped_.push_back(id);
+      return is_counter(value.spec);
+    }
+
     if (const auto counter = std::ranges::find(carried_, id, &Carried::current); counter != carried_.end()) {
       values_[id] = ir_.values[counter->initial].constant;
       counters_.push_back(*counter);
@@ -41,7 +46,7 @@ class Simulation {
     Counters result;
     for (const ValueId index : indices) result.history[index];
     for (const Carried& counter : counters_) result.history[counter.current];
-    for (; result.steps <= kMostSteps && evaluate(); ++result.steps) {
+    for (; result.steps <= kMostSteps && evaluate(result.steps); ++result.steps) {
       if (!values_[verdict].item<bool>()) {
         for (const Carried& counter : counters_) result.last[counter.current] = values_[counter.current];
         return result;
@@ -55,7 +60,17 @@ class Simulation {
   }
 
  private:
-  bool evaluate() {
+  bool evaluate(std::int64_t step) {
+    for (const ValueId id : popped_) {
+      // Past the last step, which only the condition sees, any item will do.
+      const Tensor& stack = stacks_.at(id);
+      const std::size_t bytes = size_of(stack.dtype());
+      Tensor item = Tensor::uninitialized(stack.dtype(), {});
+      std::ranges::copy(stack.bytes().subspan(std::max<std::int64_t>(stack.size() - 1 - step, 0) * bytes, bytes),
+                        item.mutable_bytes().begin());
+      values_[id] = item;
+    }
+
     for (const Node* node : included_) {
       Tensors inputs;
       Tensors outputs;
@@ -69,6 +84,8 @@ class Simulation {
   const Ir& ir_;
   std::span<const Node> nodes_;
   std::span<const Carried> carried_;
+  const std::map<ValueId, Tensor>& stacks_;
+  std::vector<ValueId> popped_;
   std::map<ValueId, Tensor> values_;
   std::vector<Carried> counters_;
   std::set<const Node*> included_;  // Their addresses are in their order.
@@ -76,13 +93,17 @@ class Simulation {
 
 }  // namespace
 
-std::optional<Counters> run_counters(const Ir& ir, std::span<const Node> nodes, std::span<const Carried> carried,
-                                     ValueId verdict, std::span<const ValueId> indices) {
-  Simulation simulation(ir, nodes, carried);
+std::optional<Counters> run_counters(const Ir& ir, const LoopStep& step, ValueId verdict,
+                                     std::span<const ValueId> indices) {
+  Simulation simulation(ir, step);
   const auto is_known_index = [&](ValueId id) { return is_counter(ir.values[id].spec) && simulation.include(id); };
   if (ir.values[verdict].spec != TensorSpec{{}, bool_} || !simulation.include(verdict) ||
       !std::ranges::all_of(indices, is_known_index))
     return std::nullopt;
+  // A gradient's loop runs as many steps as another counter has counted.
+  for (const Carried& other : step.carried) {
+    if (Simulation(ir, step).include(other.current)) simulation.include(other.current);
+  }
   return simulation.run(verdict, indices);
 }
 

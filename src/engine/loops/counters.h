@@ -13,6 +13,13 @@ struct Carried {
   ValueId next;
 };
 
+struct LoopStep {
+  std::span<const Node> nodes;
+  std::span<const Carried> carried;
+  /// The values that each step pops from a constant stack, with that stack.
+  const std::map<ValueId, Tensor>& stacks;
+};
+
 /// The part of a loop that decides when it ends and which list items it touches, run to its end.
 struct Counters {
   std::int64_t steps = 0;
@@ -24,7 +31,7 @@ struct Counters {
 
 /// Nothing if `verdict` or one of `indices` depends on more than constants and scalar integers that start as constants,
 /// or if the loop is very long.
-std::optional<Counters> run_counters(const Ir& ir, std::span<const Node> nodes, std::span<const Carried> carried,
-                                     ValueId verdict, std::span<const ValueId> indices);
+std::optional<Counters> run_counters(const Ir& ir, const LoopStep& step, ValueId verdict,
+                                     std::span<const ValueId> indices);
 
 }  // namespace tfcpp::engine
