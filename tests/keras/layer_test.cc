@@ -88,7 +88,7 @@ TEST(Layer, ExplainsBadInputs) {
   EXPECT_THAT([&] { dense(tf::ones({1, 4})); },
               throws<Invalid>("Dense 'head', called on (1, 4): expected axis -1 to have size 3"));
   EXPECT_THAT([&] { dense({tf::ones({1, 3}), tf::ones({1, 3})}); }, throws<Invalid>("expected 1 input"));
-  EXPECT_THAT([] { layers::conv2d(1, 3)(tf::ones({5, 5, 1})); }, throws<Invalid>("expected 4 axes"));
+  EXPECT_THAT([] { layers::conv2d(1, 3)(tf::ones({5, 5, 1})); }, throws<Invalid>("expected at least 4 axes"));
   EXPECT_THAT([] { layers::max_pooling2d(3)(keras::input({2, 5, 1})); }, throws<Invalid>("at least 3 by 3"));
 }
 

@@ -3,9 +3,11 @@
 // All of Keras.
 #include "tfcpp/keras/datasets.h"
 #include "tfcpp/keras/functional.h"
+#include "tfcpp/keras/layers/convolution.h"
 #include "tfcpp/keras/layers/core.h"
-#include "tfcpp/keras/layers/image.h"
 #include "tfcpp/keras/layers/input.h"
+#include "tfcpp/keras/layers/pooling.h"
+#include "tfcpp/keras/layers/spatial.h"
 #include "tfcpp/keras/losses.h"
 #include "tfcpp/keras/metrics.h"
 #include "tfcpp/keras/saving.h"

@@ -16,11 +16,14 @@ namespace {
 // clang-format off
 constexpr std::array kFamilies{
     constraint_classes,
+    convolution_classes,
     dense_classes,
     initializer_classes,
     model_classes,
+    pooling_classes,
     recurrent_classes,
     regularizer_classes,
+    spatial_classes,
 };
 // clang-format on
 
