@@ -16,6 +16,8 @@ class Functional : public Model {
   KerasTensors outputs() const override { return outputs_; }
   /// Every call in the graph, each after those that it depends on.
   const std::vector<const Node*>& nodes() const { return nodes_; }
+  /// Its layers and, in their places between them, the steps from `keras::ops`.
+  const std::vector<Handle<Layer>>& operations() const { return operations_; }
 
   Config get_config() const override;
   static Handle<Functional> from_config(const Config& config);
@@ -28,6 +30,7 @@ class Functional : public Model {
   KerasTensors inputs_;
   KerasTensors outputs_;
   std::vector<const Node*> nodes_;
+  std::vector<Handle<Layer>> operations_;
 };
 
 /// Python's `keras.Model(inputs, outputs)`.

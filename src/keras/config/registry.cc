@@ -19,6 +19,7 @@ constexpr std::array kFamilies{
     convolution_classes,
     dense_classes,
     initializer_classes,
+    lambda_classes,
     model_classes,
     pooling_classes,
     recurrent_classes,

@@ -9,6 +9,7 @@
 #include "keras/layer/state.h"
 #include "keras/models/graph_rules.h"
 #include "keras/models/node.h"
+#include "keras/operations/operation.h"
 
 namespace tfcpp::keras {
 namespace {
@@ -122,7 +123,9 @@ Functional::Functional(const KerasTensors& inputs, const KerasTensors& outputs, 
     });
   }
   const Walk walk(inputs_, outputs_);
-  for (const Handle<Layer>& layer : walk.layers()) {
+  operations_ = walk.layers();
+  for (const Handle<Layer>& layer : operations_) {
+    if (is_operation(*layer)) continue;
     require_unused_name(*this, layer);
     append_layer("layers", layer);
   }

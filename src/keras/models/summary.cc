@@ -63,7 +63,7 @@ void Model::summary(std::ostream& out) const {
   const Functional* graph = as_branching(*this);
   std::vector<Row> rows{{"Layer (type)", "Output Shape", "Param #"}};
   if (graph != nullptr) rows[0].emplace_back("Connected to");
-  for (const Handle<Layer>& layer : layers()) {
+  for (const Handle<Layer>& layer : graph != nullptr ? graph->operations() : layers()) {
     const auto shapes = layer->output_specs().map([](const TensorSpec& spec) { return spec.shape; });
     rows.push_back({layer->name() + " (" + layer->class_name() + ")", layer->built() ? detail::join(shapes) : "?",
                     layer->built() ? with_commas(layer->count_params()) : "unbuilt"});

@@ -1,16 +1,16 @@
 // A functional model's graph, as files describe it.
 #include <algorithm>
 #include <list>
+#include <set>
 
 #include "keras/config/builtin.h"
 #include "keras/layer/state.h"
 #include "keras/models/node.h"
+#include "keras/operations/operation.h"
 #include "tfcpp/keras/functional.h"
 
 namespace tfcpp::keras {
 namespace {
-
-constexpr const char* kTensorTag = "__keras_tensor__";
 
 /// In the lists of a model's ends, Python counts a functional model's own graph as its first call.
 int calls_before(const Layer& layer) { return dynamic_cast<const Functional*>(&layer) != nullptr ? 1 : 0; }
@@ -34,9 +34,20 @@ class GraphWriter {
       call_numbers_[node] = calls.size();
       calls.push_back(node);
     }
+    // An operation's name is automatic, and may be that of one from a file.
+    std::set<std::string> taken;
+    for (const Layer::Child& child : model.children()) taken.insert(child.layer->name());
+    for (const Handle<Layer>& step : model.operations()) {
+      std::string& name = names_[&*step] = step->name();
+      while (is_operation(*step) && !taken.insert(name).second) name += '_';
+    }
   }
 
   Config entry(const Layer& layer) const {
+    if (const auto* operation = dynamic_cast<const Operation*>(&layer)) {
+      const KerasTensors& inputs = calls_.at(&layer)[0]->inputs;
+      return operation->entry(names_.at(&layer), inputs.map([&](const KerasTensor& t) { return tensors(t); }).items());
+    }
     Config saved = serialize(layer);
     saved.set("name", layer.name());
     Config& calls = saved.set("inbound_nodes", Config::list());
@@ -52,7 +63,7 @@ class GraphWriter {
 
  private:
   Config history(const KerasTensor& source, int offset) const {
-    return Config::list({source.layer()->name(), call_numbers_.at(&source.node()) + offset, source.index()});
+    return Config::list({names_.at(&*source.layer()), call_numbers_.at(&source.node()) + offset, source.index()});
   }
 
   Config tensors(const KerasTensors& group) const {
@@ -94,15 +105,24 @@ class GraphWriter {
 
   std::map<const Layer*, std::vector<const Node*>> calls_;
   std::map<const Node*, std::size_t> call_numbers_;
+  std::map<const Layer*, std::string> names_;
 };
+
+Handle<Layer> read_step(const Config& saved) {
+  const Config& module = saved["module"];
+  if (!module.is_text() || !module.as_string().starts_with("keras.src.ops.")) return deserialize<Layer>(saved);
+  const Config& calls = saved.at("inbound_nodes");
+  if (calls.items().size() != 1) throw UnimplementedError("expected operation ", saved["name"], " to be called once");
+  return make<Operation>(saved.at("class_name").as_string(), saved.at("config"), calls.at(0));
+}
 
 class GraphReader {
  public:
   explicit GraphReader(const Config& layers) {
     std::list<Entry*> unfinished;
     for (const Config& saved : layers.items()) {
-      const auto [entry, is_new] = entries_.try_emplace(saved.at("name").as_string(),
-                                                        Entry{deserialize<Layer>(saved), &saved.at("inbound_nodes")});
+      const auto [entry, is_new] =
+          entries_.try_emplace(saved.at("name").as_string(), Entry{read_step(saved), &saved.at("inbound_nodes")});
       if (!is_new) throw InvalidArgumentError("two layers are named '", entry->first, "'");
       if (saved["class_name"] == "InputLayer") entry->second.results.push_back(entry->second.layer->outputs());
       unfinished.push_back(&entry->second);
@@ -129,8 +149,6 @@ class GraphReader {
     const Config* calls;
     std::vector<KerasTensors> results{};
   };
-
-  static bool is_tensor(const Config& part) { return part["class_name"] == kTensorTag; }
 
   template <class IsLeaf, class Read>
   static KerasTensors read_group(const Config& saved, IsLeaf is_leaf, Read read) {
@@ -185,6 +203,15 @@ class GraphReader {
   }
 
   Node read_call(const Handle<Layer>& layer, const Config& call) const {
+    if (is_operation(*layer)) {
+      std::vector<KerasTensor> inputs;
+      replace_tensors(call, [&](const Config& tensor) {
+        inputs.push_back(tensors(tensor)[0]);
+        return Config();
+      });
+      if (inputs.empty()) throw InvalidArgumentError("it has no inputs");
+      return {layer, inputs};
+    }
     const std::vector<Config>& args = untagged(call.at("args")).items();
     Config kwargs = call.at("kwargs");
     const auto one = [&](const Config& saved) { return saved.is_null() ? KerasTensor() : tensors(saved)[0]; };
@@ -231,7 +258,7 @@ class GraphReader {
 Config Functional::get_config() const {
   const GraphWriter writer(*this);
   Config layers = Config::list();
-  for (const Child& child : children()) layers.append(writer.entry(*child.layer));
+  for (const Handle<Layer>& step : operations_) layers.append(writer.entry(*step));
   return Config::dict({{"name", name()},
                        {"trainable", trainable()},
                        {"layers", layers},

@@ -12,7 +12,8 @@ namespace {
 bool may_be_private(const std::string& weight) { return weight == "kernel" || weight == "embeddings"; }
 
 TrackedChild listed_layers(const Layer& owner, const std::string& attribute, std::vector<Tracked> layers) {
-  if (dynamic_cast<const Functional*>(&owner) != nullptr) return {"_operations", layers};
+  if (const auto* graph = dynamic_cast<const Functional*>(&owner))
+    return {"_operations", std::vector<Tracked>(graph->operations().begin(), graph->operations().end())};
   if (dynamic_cast<const Sequential*>(&owner) == nullptr) return {attribute, layers};
   layers.insert(layers.begin(), Tracked::dict({}));  // Its input.
   return {"_functional", Tracked::dict({{"_operations", layers}})};
