@@ -1,6 +1,8 @@
 #include "tfcpp/v1/optimizers.h"
 
+#include "keras/optimizers/support.h"
 #include "tfcpp/autodiff/gradients.h"
+#include "tfcpp/keras/optimizers.h"
 #include "tfcpp/v1/variables.h"
 #include "v1/support.h"
 
@@ -62,7 +64,7 @@ Operation Optimizer::apply_gradients(const GradsAndVars& grads_and_vars, const A
   keras::Optimizer& rule = build(trained);
   const Scope after_gradients = control_dependencies(gate);
   const auto step = [&] {
-    rule.apply_at_rate(slopes, trained, learning_rate_);
+    keras::OptimizerAccess::apply_at_rate(rule, slopes, trained, learning_rate_);
     if (rule_.counts_steps) rule.iterations().assign_add(1);
     if (options.global_step) options.global_step->assign_add(1);
   };

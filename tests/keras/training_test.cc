@@ -142,7 +142,7 @@ TEST(Fit, ChangesNoWeightForALabelOutOfRange) {
 
 TEST(Compile, ExplainsBadArguments) {
   EXPECT_THAT([] { line()->compile({}); }, throws<Invalid>("expected a loss"));
-  EXPECT_THAT([] { line()->compile({"adamw", "mse"}); }, throws<Invalid>("one of sgd, rmsprop, adam"));
+  EXPECT_THAT([] { line()->compile({"adamx", "mse"}); }, throws<Invalid>("adam, "));
   EXPECT_THAT([] { line()->compile({"SGD", "mse", {"acc", "acc"}}); }, throws<Invalid>("'acc' is taken"));
   EXPECT_THAT([] { line()->compile({"sgd", "MeanSquaredError", {"auc"}}); }, throws<Invalid>("got 'auc'"));
 }

@@ -10,5 +10,6 @@
 #include "tfcpp/keras/layers/spatial.h"
 #include "tfcpp/keras/losses.h"
 #include "tfcpp/keras/metrics.h"
+#include "tfcpp/keras/optimizers.h"
 #include "tfcpp/keras/saving.h"
 #include "tfcpp/keras/sequential.h"

@@ -12,7 +12,7 @@
 #include "tfcpp/keras/layer.h"
 #include "tfcpp/keras/loss.h"
 #include "tfcpp/keras/metric.h"
-#include "tfcpp/keras/optimizers.h"
+#include "tfcpp/keras/optimizer.h"
 
 namespace tfcpp::data {
 class Dataset;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tfcpp/dispatch/variable.h"
-#include "tfcpp/keras/optimizers.h"
+#include "tfcpp/keras/optimizer.h"
 
 namespace tfcpp::v1::inline train {
 

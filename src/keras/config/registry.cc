@@ -21,9 +21,11 @@ constexpr std::array kFamilies{
     initializer_classes,
     lambda_classes,
     model_classes,
+    optimizer_classes,
     pooling_classes,
     recurrent_classes,
     regularizer_classes,
+    schedule_classes,
     spatial_classes,
 };
 // clang-format on

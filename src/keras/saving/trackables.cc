@@ -1,4 +1,4 @@
-// Where each part of a layer or an optimizer goes in a checkpoint: under the attributes that Python's objects have.
+// Where each part of a layer goes in a checkpoint: under the attributes that Python's objects have.
 #include <set>
 
 #include "keras/layer/state.h"
@@ -17,11 +17,6 @@ TrackedChild listed_layers(const Layer& owner, const std::string& attribute, std
   if (dynamic_cast<const Sequential*>(&owner) == nullptr) return {attribute, layers};
   layers.insert(layers.begin(), Tracked::dict({}));  // Its input.
   return {"_functional", Tracked::dict({{"_operations", layers}})};
-}
-
-/// "velocity" is in "_velocities".
-std::string list_of_slots(const std::string& slot) {
-  return '_' + (slot.ends_with('y') ? slot.substr(0, slot.size() - 1) + "ies" : slot + 's');
 }
 
 }  // namespace
@@ -51,23 +46,6 @@ std::vector<TrackedChild> Layer::trackable_children() const {
   }
   if (const auto* model = dynamic_cast<const Model*>(this); model != nullptr && model->compiled())
     add("optimizer", model->optimizer());
-  return tracked;
-}
-
-std::vector<TrackedChild> Optimizer::trackable_children() const {
-  std::vector<TrackedChild> tracked{{"_variables", variables(), true},
-                                    {"_trainable_variables", known_variables_, true},
-                                    {"_iterations", iterations_},
-                                    {"_learning_rate", learning_rate_}};
-  // A slot keeps its place in these lists when the optimizer meets more variables, as it does not in `variables`.
-  for (const auto& group : slot_groups_) {
-    for (const std::string& slot : group) {
-      std::vector<Variable> list;
-      list.reserve(known_variables_.size());
-      for (const Variable& variable : known_variables_) list.push_back(slots_.at(variable.handle().id()).at(slot));
-      tracked.push_back({list_of_slots(slot), list});
-    }
-  }
   return tracked;
 }
 

@@ -24,8 +24,8 @@ void require_built(const Model& model, const char* method) {
 /// Whether `saved_name` is the automatic name of another kind of optimizer, whose state may yet have the same shapes.
 bool is_another_kind(const std::string& saved_name, const Optimizer& optimizer) {
   try {
-    return Optimizer::get(saved_name.substr(0, saved_name.find_last_not_of("_0123456789") + 1))->name() !=
-           optimizer.name();
+    return Optimizer::get(saved_name.substr(0, saved_name.find_last_not_of("_0123456789") + 1))->class_name() !=
+           optimizer.class_name();
   } catch (const InvalidArgumentError&) {
     return false;
   }
