@@ -24,7 +24,7 @@ keras::Handle<keras::Model> prepare(const keras::Handle<keras::Model>& model, co
 void serve(const std::string& name, std::int64_t batch, const std::string& folder) {
   const auto data = tf::np::load_npz(folder + "/data.npz");
   const auto first_batches = [&](std::int64_t count) {
-    return keras::Samples{data.at("x")[tf::slice(0, count * batch)], data.at("y")[tf::slice(0, count * batch)]};
+    return std::pair{data.at("x")[tf::slice(0, count * batch)], data.at("y")[tf::slice(0, count * batch)]};
   };
   const auto model = prepare(tf::bench::model_named(name), folder);
   std::cout.precision(9);
@@ -33,9 +33,10 @@ void serve(const std::string& name, std::int64_t batch, const std::string& folde
     if (request == "fit") {
       // A slice may be a copy, which would count as memory.
       const auto samples =
-          steps * batch == data.at("y").size() ? keras::Samples{data.at("x"), data.at("y")} : first_batches(steps);
-      std::cout << tf::bench::seconds([&] { model->fit(samples.x, samples.y, {.batch_size = batch, .verbose = 0}); }) /
-                       steps;
+          steps * batch == data.at("y").size() ? std::pair{data.at("x"), data.at("y")} : first_batches(steps);
+      std::cout << tf::bench::seconds([&] {
+                     model->fit(samples.first, samples.second, {.batch_size = batch, .verbose = 0});
+                   }) / steps;
       continue;
     }
     const auto [x, y] = first_batches(1);

@@ -59,6 +59,11 @@ Tensor seed_pair(Seed seed) {
   return Tensor::copy_of(std::array<std::int64_t, 2>{remainder < 0 ? remainder + kModulus : remainder, 0});
 }
 
+std::int64_t draw_shuffle_seed() {
+  const std::scoped_lock lock(shared().mutex);
+  return static_cast<std::int64_t>(shared().streams.order());
+}
+
 void shuffle(std::span<std::int32_t> indices) {
   const std::scoped_lock lock(shared().mutex);
   std::ranges::shuffle(indices, shared().streams.order);

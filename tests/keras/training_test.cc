@@ -5,8 +5,6 @@
 
 namespace {
 
-constexpr keras::PassOptions kQuiet{.verbose = 0};
-
 tf::Tensor one_to(int last) { return tf::range(1.F, last + 1.F); }
 
 TEST(Fit, DescendsOnceForEachBatch) {
@@ -38,8 +36,8 @@ TEST(Fit, TakesADatasetAsItTakesTensors) {
             twin->fit(one_to(5), 2 * one_to(5),
                       {.batch_size = 2, .epochs = 2, .verbose = 0, .validation_data = tensors, .shuffle = false})
                 .history);
-  EXPECT_EQ(model->evaluate(batches, kQuiet), twin->evaluate(one_to(5), 2 * one_to(5), {2, 0}));
-  EXPECT_TRUE(is_close(model->predict(batches, kQuiet), twin->predict(one_to(5), kQuiet)));
+  EXPECT_EQ(model->evaluate(batches, {.verbose = 0}), twin->evaluate(one_to(5), 2 * one_to(5), {2, 0}));
+  EXPECT_TRUE(is_close(model->predict(batches, {.verbose = 0}), twin->predict(one_to(5), {.verbose = 0})));
   EXPECT_TRUE(is_close(line()->predict(tf::data::Dataset::from_tensors(one_to(1)).repeat(), {.verbose = 0, .steps = 2}),
                        {{1}, {1}}));
 
@@ -47,7 +45,8 @@ TEST(Fit, TakesADatasetAsItTakesTensors) {
   EXPECT_THAT([&] { model->fit(batches, {.batch_size = 2}); }, throws<Invalid>("takes no batch_size"));
   EXPECT_THAT([&] { model->fit(samples.batch(2).repeat()); }, throws<Invalid>("needs steps_per_epoch"));
   EXPECT_THAT([&] { model->evaluate(batches.take(0)); }, throws<Invalid>("no batches"));
-  EXPECT_THAT([&] { model->evaluate(tf::data::Dataset::range(2).batch(2)); }, throws<Invalid>("pairs of tensors"));
+  EXPECT_THAT([&] { model->evaluate(tf::data::Dataset::range(2).batch(2)); },
+              throws<Invalid>("Expected a tensor for y"));
 }
 
 TEST(Fit, StepsGoOnFromTheLastEpochAndValidationStepsStartAgain) {
@@ -75,9 +74,10 @@ TEST(Fit, LearnsXorFromFlatAndColumnLabels) {
   for (const tf::Tensor& y : {tf::constant({0, 1, 1, 0}), tf::constant({{0}, {1}, {1}, {0}})}) {
     keras::set_random_seed(1);
     const auto model = keras::sequential({layers::dense(8, {.activation = "tanh"}), layers::dense(1)});
-    model->compile({keras::optimizers::adam({.learning_rate = 0.05}), "mse", {"accuracy"}});
+    model->compile(
+        {.optimizer = keras::optimizers::adam({.learning_rate = 0.05}), .loss = "mse", .metrics = {"accuracy"}});
     model->fit(x, y, {.epochs = 150, .verbose = 0});
-    const keras::Logs logs = model->evaluate(x, y, kQuiet);
+    const keras::Logs logs = model->evaluate(x, y, {.verbose = 0});
     EXPECT_LT(logs.at("loss"), 1e-3);
     EXPECT_EQ(logs.at("accuracy"), 1);
   }
@@ -141,17 +141,19 @@ TEST(Fit, ChangesNoWeightForALabelOutOfRange) {
 }
 
 TEST(Compile, ExplainsBadArguments) {
-  EXPECT_THAT([] { line()->compile({}); }, throws<Invalid>("expected a loss"));
-  EXPECT_THAT([] { line()->compile({"adamx", "mse"}); }, throws<Invalid>("adam, "));
-  EXPECT_THAT([] { line()->compile({"SGD", "mse", {"acc", "acc"}}); }, throws<Invalid>("'acc' is taken"));
-  EXPECT_THAT([] { line()->compile({"sgd", "MeanSquaredError", {"auc"}}); }, throws<Invalid>("got 'auc'"));
+  const auto model = line();
+  EXPECT_THAT([&] { model->compile({"eve", "mse"}); }, throws<tf::Error>("'eve'"));
+  EXPECT_THAT([&] { model->compile({.loss = "mse", .metrics = {"luck"}}); }, throws<tf::Error>("'luck'"));
+  EXPECT_THAT([&] { model->compile({.loss_weights = 2.0}); }, throws<Invalid>("needs a loss"));
+  model->compile();
+  EXPECT_THAT([&] { model->train_on_batch(one_to(1), one_to(1)); }, throws<Invalid>("has no loss"));
 }
 
 TEST(Predict, JoinsBatchesOfAnyDtypeAndCount) {
   const auto model = line();
   for (const tf::DType dtype : {tf::float32, tf::float64, tf::uint8})
     EXPECT_TRUE(is_close(model->predict(tf::cast(one_to(3), dtype), {2, 0}), tf::constant({{1.0}, {2.0}, {3.0}})));
-  EXPECT_EQ(model->predict(tf::zeros({0, 1}), kQuiet).shape(), tf::Shape({0, 1}));
+  EXPECT_EQ(model->predict(tf::zeros({0, 1}), {.verbose = 0}).shape(), tf::Shape({0, 1}));
 }
 
 TEST(Predict, WorksOnFreshThreads) {
@@ -171,7 +173,7 @@ TEST(Predict, LetsAStaticModelOutliveMain) {
     static std::shared_ptr<keras::Model> model;
     model = line().shared();
     model->fit(one_to(2), one_to(2), {.verbose = 0});
-    model->predict(one_to(2), kQuiet);
+    model->predict(one_to(2), {.verbose = 0});
     std::exit(0);
   };
   EXPECT_EXIT(use_and_exit(), ::testing::ExitedWithCode(0), "");

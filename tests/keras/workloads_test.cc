@@ -10,7 +10,9 @@ TEST(Workloads, TrainAndPredictWithNoFallback) {
   for (const auto& [name, shape] : batches) {
     SCOPED_TRACE(name);
     const auto model = tf::bench::model_named(name);
-    model->compile({"adam", keras::losses::sparse_categorical_crossentropy({.from_logits = true}), {"accuracy"}});
+    model->compile({.optimizer = "adam",
+                    .loss = keras::losses::sparse_categorical_crossentropy({.from_logits = true}),
+                    .metrics = {"accuracy"}});
     const tf::Tensor x = tf::ones(shape, {.dtype = tf::uint8});
     model->fit(x, tf::constant({0, 4, 9}), {.verbose = 0});
     model->predict(x, {.verbose = 0});

@@ -1,6 +1,7 @@
 #pragma once
 
 // All of Keras.
+#include "tfcpp/keras/callbacks.h"
 #include "tfcpp/keras/datasets.h"
 #include "tfcpp/keras/functional.h"
 #include "tfcpp/keras/layers/convolution.h"

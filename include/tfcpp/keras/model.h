@@ -1,85 +1,24 @@
 #pragma once
 
-#include <cstdint>
+#include <atomic>
 #include <iosfwd>
-#include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "tfcpp/core/explanation.h"
+#include "tfcpp/keras/fit_options.h"
 #include "tfcpp/keras/layer.h"
-#include "tfcpp/keras/loss.h"
-#include "tfcpp/keras/metric.h"
-#include "tfcpp/keras/optimizer.h"
-
-namespace tfcpp::data {
-class Dataset;
-}
 
 namespace tfcpp::keras {
 
 class Trainer;
 
-struct CompileOptions {
-  Identifier<Optimizer> optimizer = "rmsprop";
-  /// Required.
-  std::optional<Identifier<Loss>> loss{};
-  std::vector<Identifier<Metric>> metrics{};
-};
-
-/// Inputs and their targets, with the samples along the first axis.
-struct Samples {
-  Tensor x{};
-  Tensor y{};
-};
-
-/// `{x, y}`, or a dataset of such batches.
-struct ValidationData {
-  ValidationData() = default;
-  ValidationData(const Tensor& x, const Tensor& y) : samples{x, y} {}
-  ValidationData(Samples tensors) : samples(std::move(tensors)) {}
-  ValidationData(const data::Dataset& batches);
-
-  Samples samples;
-  std::shared_ptr<const data::Dataset> dataset;
-};
-
-struct FitOptions {
-  /// For tensors. Unset, it is 32.
-  std::optional<std::int64_t> batch_size{};
-  /// The epoch to stop before.
-  int epochs = 1;
-  /// 0 is silent, 1 draws a progress bar on a terminal and is otherwise as 2, and 2 prints a line for each epoch.
-  int verbose = 1;
-  /// The fraction of the samples, taken from the end, to validate on. It excludes `validation_data`.
-  double validation_split = 0;
-  ValidationData validation_data{};
-  /// Unset, tensors are shuffled. A dataset never is.
-  std::optional<bool> shuffle{};
-  int initial_epoch = 0;
-  /// The most batches in an epoch. The next epoch goes on from there, and starts again once the data has ended.
-  std::optional<std::int64_t> steps_per_epoch{};
-  /// The most batches to validate on, always the first ones.
-  std::optional<std::int64_t> validation_steps{};
-};
-
-/// The options of one pass over the data, as in `FitOptions`.
-struct PassOptions {
-  std::optional<std::int64_t> batch_size{};
-  int verbose = 1;
-  /// The most batches to take.
-  std::optional<std::int64_t> steps{};
-};
-
-/// "loss" and each metric, by name.
-using Logs = std::map<std::string, double>;
-
-struct History {
-  std::vector<int> epoch;
-  /// Each figure's value after each epoch. Those of validation start with "val_".
-  std::map<std::string, std::vector<double>> history;
+struct LoadWeightsOptions {
+  /// Passes over a layer whose weights do not fit, with a warning.
+  bool skip_mismatch = false;
+  /// Matches the layers of a Keras 2 file by their names.
+  bool by_name = false;
 };
 
 /// A layer that can be trained and saved. Make one with `sequential` or `model`, or derive from it as from `Layer`.
@@ -88,20 +27,59 @@ class Model : public Layer {
   explicit Model(const LayerOptions& options = {});
   ~Model() override;
 
-  void compile(const CompileOptions& options);
+  /// Makes the weights of every layer, without computing. The batch size may be -1. For several inputs, or a class
+  /// that overrides this to make its own weights, use `compute_output_spec`.
+  void build(const Shape& input_shape) override;
+
+  void compile(const CompileOptions& options = {});
   bool compiled() const;
   Handle<Optimizer> optimizer() const;
+  /// The options of `compile`, as a `.keras` file keeps them. Empty if it is not compiled.
+  virtual Config get_compile_config() const;
+  /// Compiles, and builds the optimizer if the model is built.
+  virtual void compile_from_config(const Config& config);
 
-  History fit(const Tensor& x, const Tensor& y, const FitOptions& options = {});
-  Logs evaluate(const Tensor& x, const Tensor& y, const PassOptions& options = {});
-  /// Any number of threads may predict at once.
-  Tensor predict(const Tensor& x, const PassOptions& options = {});
-  // The same on a dataset of batches, each a pair of inputs and targets. `predict` needs no targets.
+  // A dataset's batches are `x`, `(x, y)` or `(x, y, sample_weight)`, each part a tensor, a tuple or a map.
+  History fit(const Tensors& x, const Tensors& y, const FitOptions& options = {});
+  History fit(const Tensors& x, const FitOptions& options = {});
   History fit(const data::Dataset& dataset, const FitOptions& options = {});
-  Logs evaluate(const data::Dataset& dataset, const PassOptions& options = {});
-  Tensor predict(const data::Dataset& dataset, const PassOptions& options = {});
-  /// How the engine runs the steps that `fit`, `evaluate` and `predict` have taken since `compile`.
+  Logs evaluate(const Tensors& x, const Tensors& y, const EvaluateOptions& options = {});
+  Logs evaluate(const Tensors& x, const EvaluateOptions& options = {});
+  Logs evaluate(const data::Dataset& dataset, const EvaluateOptions& options = {});
+  /// Any number of threads may predict at once.
+  Tensor predict(const Tensors& x, const PredictOptions& options = {});
+  Tensor predict(const data::Dataset& dataset, const PredictOptions& options = {});
+  /// The same for a model with any number of results.
+  Tensors predict_all(const Tensors& x, const PredictOptions& options = {});
+  Tensors predict_all(const data::Dataset& dataset, const PredictOptions& options = {});
+
+  // One step. The figures are those of this batch alone.
+  Logs train_on_batch(const Tensors& x, const Tensors& y = {}, const BatchOptions& options = {});
+  Logs test_on_batch(const Tensors& x, const Tensors& y = {}, const BatchOptions& options = {});
+  Tensor predict_on_batch(const Tensors& x);
+  Tensors predict_all_on_batch(const Tensors& x);
+  /// How the engine runs the steps that have been taken since `compile`.
   Explanation explain() const;
+
+  /// What `fit` does with a batch. It is traced, and returns the figures to report. If it returns none, as it does
+  /// unless overridden, they are the results of `metrics`, which are computed only when they are looked at.
+  virtual StepLogs train_step(const Samples& data);
+  virtual StepLogs test_step(const Samples& data);
+  virtual Tensors predict_step(const Samples& data);
+  /// The sum of the compiled losses and of `losses`.
+  virtual Tensor compute_loss(const Samples& data, const Tensors& y_pred, bool training);
+  /// Updates the compiled metrics.
+  virtual void compute_metrics(const Samples& data, const Tensors& y_pred);
+
+  /// The mean loss, the compiled metrics, each output's mean loss, and those registered. Each epoch resets them.
+  std::vector<Handle<Metric>> metrics() const;
+  StepLogs get_metrics_result() const;
+  void reset_metrics();
+
+  // A callback, or another thread, sets one of these to end the loop after the current batch.
+  std::atomic<bool> stop_training = false;
+  std::atomic<bool> stop_evaluating = false;
+  std::atomic<bool> stop_predicting = false;
 
   std::vector<Handle<Layer>> layers() const;
   Handle<Layer> get_layer(const std::string& name) const;
@@ -114,13 +92,26 @@ class Model : public Layer {
   /// Writes Keras 3's `.weights.h5`, with the optimizer's state. The file is replaced whole or not at all.
   void save_weights(const std::string& filepath) const;
   /// Reads such a file, and the optimizer's state if the model is compiled alike. A failure changes nothing.
-  void load_weights(const std::string& filepath);
+  void load_weights(const std::string& filepath, const LoadWeightsOptions& options = {});
+  /// Python's `export`: writes a SavedModel for inference.
+  void export_saved_model(const std::string& folder) const;
 
  protected:
+  /// Adds `metric`, which a step of your own updates, to `metrics`.
+  template <class T>
+  Handle<T> register_metric(const Handle<T>& metric) {
+    add_metric(metric);
+    return metric;
+  }
+  /// For a step of your own: counts the loss of a batch in the figure "loss".
+  void track_loss(const Samples& data, const Tensor& loss);
   /// For a model whose `call` has changed since its steps were traced.
   void forget_traces();
 
  private:
+  friend class Trainer;
+  void add_metric(const Handle<Metric>& metric);
+
   std::unique_ptr<Trainer> trainer_;
 };
 

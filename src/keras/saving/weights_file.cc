@@ -104,7 +104,8 @@ void Model::save_weights(const std::string& filepath) const {
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes what the model computes.
-void Model::load_weights(const std::string& filepath) {
+void Model::load_weights(const std::string& filepath, const LoadWeightsOptions& options) {
+  if (options.skip_mismatch || options.by_name) throw UnimplementedError("load_weights takes no options yet");
   require_built(*this, "load_weights");
   Layout(*this).load({filepath});
 }

@@ -1,6 +1,7 @@
 #include "keras/training/feed.h"
 
 #include "keras/support/checks.h"
+#include "keras/support/seeds.h"
 #include "tfcpp/data/dataset.h"
 
 namespace tfcpp::keras {
@@ -8,67 +9,121 @@ namespace {
 
 using Kind = data::ElementSpec::Kind;
 
-void check_element(const data::ElementSpec& spec, bool needs_targets, const std::string& what) {
-  const std::vector<data::ElementSpec> parts = spec.kind == Kind::tuple ? spec.items : std::vector(1, spec);
-  const auto is_tensor = [](const data::ElementSpec& part) { return part.kind == Kind::tensor; };
-  if (parts.size() > 2 || (needs_targets && parts.size() < 2) || !std::ranges::all_of(parts, is_tensor)) {
-    throw InvalidArgumentError(what, ": expected a dataset of ", needs_targets ? "" : "tensors or of ",
-                               "(inputs, targets) pairs of tensors, got ", spec);
+/// The form of a dataset's batches, with undefined tensors.
+Samples form_of(const data::ElementSpec& element, const std::string& what) {
+  const auto refuse = [&] {
+    return InvalidArgumentError(what,
+                                ": expected a dataset of x, (x, y) or (x, y, sample_weight), each a dense tensor ",
+                                "or a tuple or map of them, got ", element);
+  };
+  const auto leaf = [&](const data::ElementSpec& spec) {
+    if (spec.kind != Kind::tensor) throw refuse();
+    if (spec.shape.rank() == 0)
+      throw InvalidArgumentError(what, ": expected a dataset of batches, got ", element, ". Call its `batch` first");
+    return Tensor();
+  };
+  const auto group = [&](const data::ElementSpec& spec) -> Tensors {
+    if (spec.kind != Kind::tuple && spec.kind != Kind::map) return leaf(spec);
+    std::vector<Tensor> list;
+    std::map<std::string, Tensor> dict;
+    for (std::size_t i = 0; i < spec.items.size(); ++i) {
+      list.push_back(leaf(spec.items[i]));
+      if (spec.kind == Kind::map) dict[spec.keys[i]] = list.back();
+    }
+    return spec.kind == Kind::map ? Tensors(dict) : Tensors(list);
+  };
+  if (element.kind != Kind::tuple) return {.x = group(element)};
+  if (element.items.size() > 3) throw refuse();
+  const auto part = [&](std::size_t i) { return i < element.items.size() ? group(element.items[i]) : Tensors(); };
+  return {part(0), part(1), part(2)};
+}
+
+Samples filled(Samples form, const std::vector<Tensor>& components) {
+  auto next = components.begin();
+  for (Tensors* part : {&form.x, &form.y, &form.sample_weight}) {
+    for (Tensor& tensor : *part) tensor = *next++;
   }
-  if (std::ranges::any_of(parts, [](const data::ElementSpec& part) { return part.shape.rank() == 0; }))
-    throw InvalidArgumentError(what, ": expected a dataset of batches, got ", spec, ". Call its `batch` first");
+  return form;
 }
 
 }  // namespace
 
 Feed::Feed(const Batches& batches, bool shuffle, Steps steps, const std::string& steps_name)
-    : limit_(steps), count_(batches.count()) {
+    : position_{.seed = shuffle ? draw_shuffle_seed() : 0}, limit_(steps), count_(batches.count()) {
   require_positive(steps.value_or(1), steps_name);
-  start_pass_ = [batches, shuffle]() -> Pass {
+  start_pass_ = [batches, shuffle](const Position& position) -> Pass {
     Batches pass = batches;
-    if (shuffle) pass.shuffle();
+    if (shuffle) pass.shuffle(static_cast<std::uint64_t>(position.seed) + position.pass);
     return [pass = std::move(pass), next = std::int64_t{0}]() mutable {
       return next < pass.count() ? std::optional(pass[next++]) : std::nullopt;
     };
   };
 }
 
-Feed::Feed(const data::Dataset& dataset, bool needs_targets, const std::string& what, Steps steps,
-           const std::string& steps_name)
-    : limit_(steps), what_(what) {
+Feed::Feed(const data::Dataset& dataset, const std::string& what, Steps steps, const std::string& steps_name)
+    : limit_(steps), is_dataset_(true), what_(what) {
   require_eager(what);
   require_positive(steps.value_or(1), steps_name);
-  check_element(dataset.element_spec(), needs_targets, what);
+  const Samples form = form_of(dataset.element_spec(), what);
   const auto count = dataset.cardinality().item<std::int64_t>();
   if (count == data::INFINITE_CARDINALITY && !steps)
     throw InvalidArgumentError(what, ": the dataset is infinite, so it needs ", steps_name);
   if (count >= 0) count_ = count;
-  start_pass_ = [dataset, needs_targets, what]() -> Pass {
-    return [iterator = data::Iterator(dataset), needs_targets, what]() -> std::optional<Samples> {
-      const auto parts = iterator.next_components();
-      if (!parts) return std::nullopt;
-      // As one batch of tensors, for the checks that they get.
-      return needs_targets ? Batches(Samples{parts->at(0), parts->at(1)}, INT64_MAX, what)[0]
-                           : Batches(parts->at(0), INT64_MAX, what)[0];
+  start_pass_ = [dataset, form, what](const Position& /*position*/) -> Pass {
+    return [iterator = data::Iterator(dataset), form, what]() -> std::optional<Samples> {
+      const auto components = iterator.next_components();
+      if (!components) return std::nullopt;
+      Samples batch = filled(form, *components);
+      count_samples(batch, what);
+      return batch;
     };
   };
 }
 
 Feed::Steps Feed::steps() const { return limit_ && count_ ? std::min(limit_, count_) : limit_ ? limit_ : count_; }
 
-void Feed::run_epoch(const std::function<void(const Samples&)>& step) {
-  for (std::int64_t done = 0; done != limit_;) {
-    const bool is_new = !next_;
-    if (is_new) next_ = start_pass_();
-    if (const std::optional<Samples> batch = next_()) {
-      step(*batch);
-      ++done;
+std::optional<Samples> Feed::take() {
+  if (!next_) next_ = start_pass_(position_);
+  std::optional<Samples> batch = peeked_ ? std::exchange(peeked_, std::nullopt) : next_();
+  if (batch) ++position_.taken;
+  if (position_.taken == 0) throw InvalidArgumentError(what_, ": the dataset has no batches");
+  return batch;
+}
+
+void Feed::rewind() {
+  if (next_) position_ = {.seed = position_.seed, .pass = position_.pass + 1};
+  next_ = nullptr;
+  peeked_.reset();
+}
+
+void Feed::run_epoch(std::int64_t first, const std::function<bool(std::int64_t, const Samples&)>& step) {
+  for (std::int64_t done = first; !limit_ || done < *limit_;) {
+    if (const std::optional<Samples> batch = take()) {
+      if (!step(done++, *batch)) return;
       continue;
     }
     rewind();
-    if (is_new) throw InvalidArgumentError(what_, ": the dataset has no batches");
-    if (!limit_) count_ = done;
     if (done > 0) return;
+  }
+}
+
+Samples Feed::peek() {
+  while (!(peeked_ = take())) rewind();
+  --position_.taken;
+  return *peeked_;
+}
+
+void Feed::seek(const Position& position) {
+  if (!is_dataset_) {
+    rewind();
+    position_ = {.seed = position.seed, .pass = position.pass};
+  }
+  // Each iterator moves a dataset's shuffling on.
+  while (position_.pass < position.pass) {
+    take();
+    rewind();
+  }
+  while (position_.taken < position.taken && take()) {
   }
 }
 

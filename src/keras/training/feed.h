@@ -12,27 +12,43 @@ namespace tfcpp::keras {
 class Feed {
  public:
   using Steps = std::optional<std::int64_t>;
+  /// All that decides which batches come next.
+  struct Position {
+    std::int64_t seed = 0;
+    std::int64_t pass = 0;   // Over the whole data.
+    std::int64_t taken = 0;  // Batches of that pass.
+  };
 
   /// `steps` limits an epoch, and `steps_name` is the option that it came from.
   Feed(const Batches& batches, bool shuffle, Steps steps, const std::string& steps_name);
   /// `what` names the caller in errors.
-  Feed(const data::Dataset& dataset, bool needs_targets, const std::string& what, Steps steps,
-       const std::string& steps_name);
+  Feed(const data::Dataset& dataset, const std::string& what, Steps steps, const std::string& steps_name);
 
   /// The batches in an epoch, if that is known.
   Steps steps() const;
-  /// An epoch goes on from where the last one stopped, and is cut short where the data ends.
-  void run_epoch(const std::function<void(const Samples&)>& step);
-  /// Has the next epoch start from the beginning.
-  void rewind() { next_ = nullptr; }
+  /// Calls `step` on each batch and its number, from `first`, while it returns true. An epoch goes on from where the
+  /// last one stopped, and is cut short where the data ends.
+  void run_epoch(std::int64_t first, const std::function<bool(std::int64_t, const Samples&)>& step);
+  /// Has the next epoch start a new pass.
+  void rewind();
+
+  Position position() const { return position_; }
+  /// The batch that the next epoch starts with.
+  Samples peek();
+  /// For a feed that has not been run.
+  void seek(const Position& position);
 
  private:
   using Pass = std::function<std::optional<Samples>()>;
+  std::optional<Samples> take();
 
-  std::function<Pass()> start_pass_;
+  std::function<Pass(const Position&)> start_pass_;
   Pass next_;
+  std::optional<Samples> peeked_;
+  Position position_;
   Steps limit_;
   Steps count_;  // Of a whole pass.
+  bool is_dataset_ = false;
   std::string what_;
 };
 

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <iostream>
@@ -37,19 +38,16 @@ std::string figure_text(double value) {
 }  // namespace
 
 ProgressBar::ProgressBar(std::string title, std::optional<std::int64_t> steps, int verbose)
-    : title_(std::move(title)), steps_(steps), silent_(verbose == 0) {
-  if (verbose < 0 || verbose > 2) throw InvalidArgumentError("Expected verbose to be 0, 1 or 2, got ", verbose);
-  animated_ = verbose == 1 && on_terminal();
-}
+    : title_(std::move(title)), steps_(steps), silent_(verbose == 0), animated_(verbose == 1 && on_terminal()) {}
 
 ProgressBar::~ProgressBar() {
   if (line_is_open_) std::cout << '\n' << std::flush;  // An error cut the pass short.
 }
 
-void ProgressBar::advance(const std::function<Logs()>& read_logs) {
-  ++done_;
+void ProgressBar::advance(std::int64_t done, const BatchLogs& logs) {
+  done_ = done;
   if (!animated_ || Clock::now() - last_drawn_ < kRedrawInterval) return;
-  std::cout << kEraseLine << line(read_logs()).substr(0, usable_columns()) << std::flush;
+  std::cout << kEraseLine << line(logs.all()).substr(0, usable_columns()) << std::flush;
   line_is_open_ = true;
   last_drawn_ = Clock::now();
 }
@@ -63,7 +61,7 @@ void ProgressBar::finish(const Logs& logs) {
 
 std::string ProgressBar::line(const Logs& logs) const {
   const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
-  const double per_step = elapsed / static_cast<double>(done_);
+  const double per_step = elapsed / static_cast<double>(std::max<std::int64_t>(done_, 1));
   std::string text = detail::concat(title_, done_, "/", steps_ ? std::to_string(*steps_) : "Unknown");
   if (done_ < steps_) {
     const std::int64_t filled = kBarWidth * done_ / *steps_;
@@ -74,6 +72,10 @@ std::string ProgressBar::line(const Logs& logs) const {
   }
   for (const auto& [name, value] : logs) text += detail::concat(" - ", name, ": ", figure_text(value));
   return text;
+}
+
+void print_line(const std::string& text) {
+  std::cout << detail::concat(on_terminal() ? kEraseLine : "", text, '\n') << std::flush;
 }
 
 }  // namespace tfcpp::keras

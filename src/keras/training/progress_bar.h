@@ -2,11 +2,10 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 
-#include "tfcpp/keras/model.h"
+#include "tfcpp/keras/callback.h"
 
 namespace tfcpp::keras {
 
@@ -19,8 +18,9 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// Counts a step. `read_logs` is called only if the line is due to be redrawn.
-  void advance(const std::function<Logs()>& read_logs);
+  /// `logs` are read only if the line is due to be redrawn.
+  void advance(std::int64_t done, const BatchLogs& logs);
+  std::int64_t done() const { return done_; }
   void finish(const Logs& logs);
 
  private:
@@ -30,11 +30,14 @@ class ProgressBar {
   std::string title_;
   std::optional<std::int64_t> steps_;
   bool silent_;
-  bool animated_ = false;
+  bool animated_;
   bool line_is_open_ = false;
   std::int64_t done_ = 0;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_drawn_ = start_;
 };
+
+/// Writes a line on standard output, in the place of any bar that is being drawn.
+void print_line(const std::string& text);
 
 }  // namespace tfcpp::keras

@@ -1,77 +1,103 @@
 #include "keras/training/trainer.h"
 
 #include <algorithm>
-#include <set>
 
-#include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/dispatch/function.h"
-#include "tfcpp/ops/array.h"
-#include "tfcpp/ops/math.h"
+#include "tfcpp/keras/functional.h"
+#include "tfcpp/keras/optimizers.h"
+#include "tfcpp/keras/sequential.h"
 
 namespace tfcpp::keras {
+namespace {
 
-/// One function serves every phase. It has a trace for each, and for each shape of batch.
+using Phase = Trainer::Phase;
+
+Trainer::Result take_step(Model& model, Phase phase, const Samples& batch) {
+  if (phase == Phase::predict) return {StepLogs(), model.predict_step(batch)};
+  return {phase == Phase::train ? model.train_step(batch) : model.test_step(batch), Tensors()};
+}
+
+/// What sets apart batches whose tensors are alike.
+std::string form_of(const Samples& batch) {
+  std::string form;
+  for (const Tensors* part : {&batch.x, &batch.y, &batch.sample_weight}) {
+    form += part->is_list() ? '[' : '(';
+    for (const std::string& key : part->keys()) form += std::to_string(key.size()) + ':' + key;
+  }
+  return form;
+}
+
+template <class T>
+Group<std::string> nameless(const Group<T>& outputs) {
+  return outputs.map([](const T& /*output*/) { return std::string(); });
+}
+
+}  // namespace
+
+/// One function serves every phase. It has a trace for each, and for each form and shape of batch.
 struct Trainer::Traces {
-  Function<std::function<Tensor(Phase, const Tensor&, const Tensor&)>> function;
+  Function<std::function<Result(Phase, const std::string&, const Tensors&, const Tensors&, const Tensors&)>> function;
 };
 
 Trainer::Trainer(Model& model) : model_(&model) { forget_traces(); }
 
 void Trainer::compile(const CompileOptions& options) {
-  if (!options.loss) throw InvalidArgumentError("compile: expected a loss, such as {.loss = \"mse\"}, got none");
-  Settings settings{options.optimizer.resolve(), options.loss->resolve(), {}, metrics::mean()};
-  std::set<std::string> names{"loss"};
-  for (const Identifier<Metric>& identifier : options.metrics) {
-    const std::string& name = settings.metrics.emplace_back(identifier.resolve())->name();
-    if (!names.insert(name).second)
-      throw InvalidArgumentError("compile: expected each metric to have its own name, but '", name, "' is taken");
-  }
+  Settings settings{options, options.optimizer.resolve(), Objectives(options), metrics::mean({.name = "loss"})};
+  settings.options.optimizer = settings.optimizer;
+  using optimizers::LossScaleOptimizer;
+  if (options.auto_scale_loss && model_->dtype_policy().name() == "mixed_float16" &&
+      dynamic_cast<LossScaleOptimizer*>(&*settings.optimizer) == nullptr)
+    settings.optimizer = make<LossScaleOptimizer>(settings.optimizer);
+  if (dynamic_cast<Functional*>(model_) != nullptr)
+    settings.objectives.bind(model_->outputs().map([](const KerasTensor& output) { return output.layer()->name(); }));
+  if (dynamic_cast<Sequential*>(model_) != nullptr && model_->built())
+    settings.objectives.bind(nameless(model_->output_specs()));
+
   const auto claim = claim_metrics();
   compiled_ = std::move(settings);
   forget_traces();
 }
 
-const Trainer::Settings& Trainer::settings() const {
+Trainer::Settings& Trainer::settings() {
   if (!compiled_) throw FailedPreconditionError("Model '", model_->name(), "' is not compiled. Call `compile` first");
   return *compiled_;
 }
 
-Trainer::Step Trainer::prepare(Phase phase, const Tensor& x) {
-  if (!model_->built()) model_->compute_output_spec(TensorSpec{x.shape().with_dim(0, -1), x.dtype()});
-  if (phase == Phase::train) {
-    const std::vector<Variable> weights = model_->trainable_weights();
-    if (weights.empty()) {
-      throw FailedPreconditionError("Model '", model_->name(),
-                                    "' has no trainable weights. Thaw a layer, or pass its layers to `register_layer`");
-    }
-    const auto identity = [](const Variable& weight) { return weight.handle().id(); };
-    if (!trained_.empty() && !std::ranges::equal(weights, trained_, {}, identity, identity)) forget_traces();
-    trained_ = weights;
-    settings().optimizer->build(trained_);
-  }
-  return [phase, traced = traces()](const Samples& batch) { return traced->function(phase, batch.x, batch.y); };
+const Objectives& Trainer::objectives(const Tensors& y_pred) {
+  settings().objectives.bind(nameless(y_pred));
+  return settings().objectives;
 }
 
-Tensor Trainer::run(Phase phase, const Tensor& x, const Tensor& y) const {
-  if (phase == Phase::predict) return (*model_)(x);
-  const Settings& compiled = settings();
-  std::optional<GradientTape> tape;
-  if (phase == Phase::train) tape.emplace();
-  const Tensor y_pred = (*model_)(x, {.training = phase == Phase::train});
-  const Tensor loss = compiled.loss(y, y_pred);
-  if (tape) {
-    // Listed only now, since a layer that is used in training alone has just been built.
-    const std::vector<Variable> weights = model_->trainable_weights();
-    compiled.optimizer->apply(tape->gradient(loss, weights), weights);
-  }
+void Trainer::follow_freezing() {
+  const std::vector<Variable> weights = model_->trainable_weights();
+  const auto identity = [](const Variable& weight) { return weight.handle().id(); };
+  if (trained_ && !std::ranges::equal(weights, *trained_, {}, identity, identity)) forget_traces();
+  trained_ = weights;
+}
 
-  compiled.mean_loss->update_state(loss, constant(static_cast<double>(x.shape()[0])));
-  for (const Handle<Metric>& metric : compiled.metrics) metric->update_state(y, y_pred);
-  return {};
+Trainer::Step Trainer::prepare(Phase phase, const Samples& batch) {
+  if (phase != Phase::predict) follow_freezing();
+  if (compiled_ && compiled_->options.run_eagerly) return std::bind_front(take_step, std::ref(*model_), phase);
+  return [phase, form = form_of(batch), traced = traces()](const Samples& data) {
+    return traced->function(phase, form, data.x, data.y, data.sample_weight);
+  };
+}
+
+std::optional<ConcreteFunction> Trainer::trace_of_fit() {
+  if (running_fit == nullptr || settings().options.run_eagerly) return std::nullopt;
+  follow_freezing();
+  const Samples data = weigh_classes(running_fit->feed.peek(), running_fit->class_weight);
+  return traces()->function.get_concrete_function(Phase::train, form_of(data), data.x, data.y, data.sample_weight);
 }
 
 void Trainer::forget_traces() {
-  auto fresh = std::make_shared<const Traces>(Traces{{std::bind_front(&Trainer::run, this), {.name = "keras_step"}}});
+  const auto step = [this](Phase phase, const std::string& /*form*/, const Tensors& x, const Tensors& y,
+                           const Tensors& sample_weight) {
+    Result result = take_step(*model_, phase, {x, y, sample_weight});
+    if (phase != Phase::predict) trained_ = model_->trainable_weights();  // The step may have built some.
+    return result;
+  };
+  auto fresh = std::make_shared<const Traces>(Traces{{step, {.name = "keras_step"}}});
   const std::scoped_lock lock(traces_mutex_);
   traces_ = std::move(fresh);
 }
@@ -83,16 +109,14 @@ std::shared_ptr<const Trainer::Traces> Trainer::traces() const {
 
 Explanation Trainer::explain() const { return traces()->function.explain(); }
 
-void Trainer::reset_metrics() const {
-  settings().mean_loss->reset_state();
-  for (const Handle<Metric>& metric : settings().metrics) metric->reset_state();
-}
-
-Logs Trainer::read_metrics() const {
-  Logs logs{{"loss", settings().mean_loss->result().item<float>()}};
-  for (const Handle<Metric>& metric : settings().metrics)
-    logs[metric->name()] = cast(metric->result(), float64).item<double>();
-  return logs;
+Figures Trainer::figures() const {
+  Figures figures;
+  if (compiled_) {
+    figures = compiled_->objectives.figures();
+    figures.emplace(figures.begin(), "loss", compiled_->mean_loss);
+  }
+  for (const Handle<Metric>& metric : registered_metrics) figures.emplace_back(metric->name(), metric);
+  return figures;
 }
 
 }  // namespace tfcpp::keras
