@@ -68,6 +68,8 @@ class LossFunctionWrapper : public Loss {
  public:
   explicit LossFunctionWrapper(SampleFunction fn, const LossOptions& options = {});
 
+  const SampleFunction& function() const { return fn_; }
+
  protected:
   LossFunctionWrapper(SampleFunction fn, const LossOptions& options, Arguments arguments);
 

@@ -114,13 +114,16 @@ class MeanMetricWrapper : public Mean {
  public:
   explicit MeanMetricWrapper(SampleFunction fn, const MetricOptions& options = {});
   /// `arguments` are what a file says of `fn`.
-  MeanMetricWrapper(SampleFunction fn, const MetricOptions& options, Arguments arguments);
+  MeanMetricWrapper(SampleFunction fn, const MetricOptions& options, Arguments arguments, Direction direction);
 
+  const SampleFunction& function() const { return fn_; }
+  Direction direction() const override { return direction_; }
   void update_state(const Tensor& y_true, const Tensor& y_pred, const Tensor& sample_weight = {}) override;
   using Metric::operator();
 
  private:
   SampleFunction fn_;
+  Direction direction_;
 };
 Handle<MeanMetricWrapper> mean_metric_wrapper(const SampleFunction& fn, const MetricOptions& options = {});
 

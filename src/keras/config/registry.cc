@@ -20,6 +20,8 @@ constexpr std::array kFamilies{
     dense_classes,
     initializer_classes,
     lambda_classes,
+    loss_classes,
+    metric_classes,
     model_classes,
     optimizer_classes,
     pooling_classes,
@@ -80,7 +82,7 @@ std::shared_ptr<Configurable> make_by_name(std::string_view module, const std::s
   if (const ClassEntry* entry = find_builtin(module, name)) return entry->make(Config::dict());
   std::vector<std::string> known;
   for (const ClassEntry& entry : builtins()) {
-    if (entry.module == module) known.push_back(to_snake_case(entry.name));
+    if (entry.module == module && entry.name != "function") known.push_back(to_snake_case(entry.name));
   }
   throw InvalidArgumentError("Expected one of ", module, " (", detail::join(known), "), got '", name, "'");
 }
@@ -91,9 +93,10 @@ std::string python_module(const ClassEntry& entry) {
   return std::string(entry.name == "Sequential" ? "keras" : entry.module);
 }
 
-/// A user's class may have the name of a built-in one, so the module decides. Keras 2 wrote none.
+/// A user's class may have the name of a built-in one, so the module decides. Keras 2 wrote none, and a
+/// function is known by its name alone.
 bool is_of_keras(const Config& saved) {
-  if (!saved.contains("module")) return true;
+  if (!saved.contains("module") || saved["class_name"] == "function") return true;
   if (!saved["module"].is_text()) return false;
   const std::string& module = saved["module"].as_string();
   const std::string package = module.substr(0, module.find('.'));

@@ -12,6 +12,12 @@ namespace {
 
 using losses::Reduction;
 
+/// The mask of what neither hides. Either may be undefined.
+Tensor joint_mask(const Tensor& a, const Tensor& b) {
+  if (a.defined() && b.defined()) return logical_and(a, b);
+  return a.defined() ? a : b;
+}
+
 Tensor reduced(const Tensor& losses, const Tensor& sample_weight, const Tensor& mask, Reduction reduction) {
   const DType dtype = losses.dtype();
   const bool per_element = reduction == Reduction::sum_over_batch_size || reduction == Reduction::mean;
@@ -37,11 +43,6 @@ Tensor masked_weights(const Tensor& sample_weight, const Tensor& mask, DType dty
   if (!sample_weight.defined()) return cast(mask, dtype);
   const auto [weights, shown] = match_ranks(cast(sample_weight, dtype), cast(mask, dtype));
   return weights * shown;
-}
-
-Tensor joint_mask(const Tensor& a, const Tensor& b) {
-  if (a.defined() && b.defined()) return logical_and(a, b);
-  return a.defined() ? a : b;
 }
 
 Tensor element_count(const Tensor& x, DType dtype) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "tfcpp/keras/loss.h"
 
 /// What the bases of losses and metrics share.
@@ -10,20 +8,10 @@ namespace tfcpp::keras {
 /// `sample_weight` times `mask`, in `dtype`. Either may be undefined, and so is the result if both are.
 Tensor masked_weights(const Tensor& sample_weight, const Tensor& mask, DType dtype);
 
-/// The mask of what neither hides. Either may be undefined.
-Tensor joint_mask(const Tensor& a, const Tensor& b);
-
 /// The number of elements, as a scalar that is constant if the shape is known.
 Tensor element_count(const Tensor& x, DType dtype);
 
 /// The arguments of an object that wraps a C++ function, which no file can hold.
 Arguments unsavable_function();
-
-/// `options`, called `name` unless they have a name.
-template <class Options>
-Options named(Options options, const std::string& name) {
-  if (options.name.empty()) options.name = name;
-  return options;
-}
 
 }  // namespace tfcpp::keras

@@ -1,7 +1,9 @@
 #include "keras/support/tensors.h"
 
 #include "tfcpp/dispatch/execute.h"
+#include "tfcpp/keras/settings.h"
 #include "tfcpp/ops/array.h"
+#include "tfcpp/ops/math.h"
 
 namespace tfcpp::keras {
 namespace {
@@ -35,6 +37,11 @@ std::pair<Tensor, Tensor> match_ranks(const Tensor& y_true, const Tensor& y_pred
     longer = squeeze(longer, {.axis = -1});
   }
   return both;
+}
+
+std::pair<Tensor, Tensor> comparable(const Tensor& y_true, const Tensor& y_pred) {
+  const DType dtype = is_floating(y_pred.dtype()) ? y_pred.dtype() : backend::floatx();
+  return match_ranks(cast(y_true, dtype), cast(y_pred, dtype));
 }
 
 Tensor class_numbers(const Tensor& y_true, const Tensor& y_pred) {

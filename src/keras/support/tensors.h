@@ -18,6 +18,9 @@ std::int64_t count_elements(const std::vector<Variable>& variables);
 /// Labels and predictions with equal ranks, if a last axis of size 1 was all that set them apart.
 std::pair<Tensor, Tensor> match_ranks(const Tensor& y_true, const Tensor& y_pred);
 
+/// `match_ranks`, in the dtype of the predictions, or in `floatx` if that is not floating.
+std::pair<Tensor, Tensor> comparable(const Tensor& y_true, const Tensor& y_pred);
+
 /// Class numbers without the last axis of size 1 that they may have, after checking them against `y_pred`.
 Tensor class_numbers(const Tensor& y_true, const Tensor& y_pred);
 
