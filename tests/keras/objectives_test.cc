@@ -30,26 +30,26 @@ class WorstError : public keras::Metric {
   tf::Variable worst_ = add_variable({}, {.initializer = keras::initializers::constant(1)});
 };
 
-TEST(Loss, OfYourOwnIsWeightedReducedAndSaved) {
+TEST(Losses, OfYourOwnIsWeightedReducedAndSaved) {
   keras::register_class<CubedError>("CubedError");
   const auto loss = keras::deserialize<keras::Loss>(keras::serialize(CubedError()));
   EXPECT_EQ(loss->name(), "cubed_error");
   EXPECT_TRUE(is_close(loss(tf::constant({0, 1}), tf::constant({2.0, 4.0}), tf::constant({1, 2})), 31, 1e-6));
 }
 
-TEST(Loss, WrapsAFunctionThatCannotBeSaved) {
+TEST(Losses, WrapsAFunctionThatCannotBeSaved) {
   const auto loss = losses::loss_function_wrapper(differences, {.reduction = losses::Reduction::sum});
   EXPECT_TRUE(is_close(loss(tf::constant({0.0, 1.0}), tf::constant({2.0, 4.0})), 5));
   EXPECT_THAT([&] { keras::serialize(*loss); }, throws<tf::UnimplementedError>("register_class"));
 }
 
-TEST(Loss, ComputesInItsDtypeAndKeepsOptionsThatPythonDrops) {
+TEST(Losses, ComputesInItsDtypeAndKeepsOptionsThatPythonDrops) {
   const auto loss =
       keras::deserialize<keras::Loss>(keras::serialize(*losses::huber({.delta = 2, .dtype = tf::float64})));
   EXPECT_TRUE(is_close(loss(tf::zeros({1}), tf::fill({1}, 5)), tf::constant(8, {.dtype = tf::float64})));
 }
 
-TEST(Loss, UsesTheLogitsOfASoftmaxUntilItIsWrittenTo) {
+TEST(Losses, UsesTheLogitsOfASoftmaxUntilItIsWrittenTo) {
   const auto loss = losses::sparse_categorical_crossentropy();
   Tensor probabilities = keras::activations::softmax(tf::constant({{0.0, 200.0}}));
   EXPECT_TRUE(is_close(loss(tf::constant({0}), probabilities), 200, 1e-6));
@@ -57,14 +57,14 @@ TEST(Loss, UsesTheLogitsOfASoftmaxUntilItIsWrittenTo) {
   EXPECT_TRUE(is_close(loss(tf::constant({0}), probabilities), std::log(2), 1e-6));
 }
 
-TEST(Loss, TakesClassesAlongAnyAxis) {
+TEST(Losses, TakesClassesAlongAnyAxis) {
   const Tensor chances = tf::constant({{{0.5, 0.1, 0.8}, {0.5, 0.9, 0.2}}});
   const Tensor expected = -tf::log(tf::constant({{0.5, 0.9, 0.8}}));
   for (const Tensor& labels : {tf::constant({{0, 1, 0}}), tf::constant({{{0, 1, 0}}})})
     EXPECT_TRUE(is_close(losses::sparse_categorical_crossentropy(labels, chances, {.axis = 1}), expected, 1e-6));
 }
 
-TEST(Loss, ExplainsWhatItRefuses) {
+TEST(Losses, ExplainsWhatItRefuses) {
   const Tensor scores = tf::ones({2, 3});
   EXPECT_THAT([&] { losses::categorical_crossentropy()(tf::ones({2}), scores); }, throws<Invalid>("use sparse_"));
   EXPECT_THAT([&] { losses::sparse_categorical_crossentropy()(scores, scores); }, throws<Invalid>("one-hot"));
@@ -74,7 +74,7 @@ TEST(Loss, ExplainsWhatItRefuses) {
   EXPECT_THAT([] { keras::Loss::get("squares"); }, throws<Invalid>("mean_squared_error"));
 }
 
-TEST(Metric, OfYourOwnKeepsItsStateInVariables) {
+TEST(Metrics, OfYourOwnKeepsItsStateInVariables) {
   const keras::Handle<keras::Metric> metric = keras::make<WorstError>();
   EXPECT_EQ(metric->name(), "worst_error");
   EXPECT_TRUE(is_close(metric->result(), 1));
@@ -84,7 +84,7 @@ TEST(Metric, OfYourOwnKeepsItsStateInVariables) {
   EXPECT_TRUE(is_close(metric->variables().at(0), 0));
 }
 
-TEST(Metric, NamesAlsoScoreEachSample) {
+TEST(Metrics, NamesAlsoScoreEachSample) {
   const Tensor labels = tf::constant({{0.0, 1.0}, {1.0, 0.0}});
   const Tensor chances = tf::constant({{0.25, 0.75}, {0.25, 0.75}});
   EXPECT_TRUE(is_close(metrics::mean_absolute_error(labels, chances), {0.25, 0.75}));
@@ -95,12 +95,12 @@ TEST(Metric, NamesAlsoScoreEachSample) {
   EXPECT_TRUE(is_close(keras::Metric::get("crossentropy")(labels, chances), tf::reduce_mean(surprise), 1e-6));
 }
 
-TEST(Metric, IoUKeepsTheFractionsOfWeights) {
+TEST(Metrics, IoUKeepsTheFractionsOfWeights) {
   const Tensor weights = tf::constant({0.25, 0.5});
   EXPECT_TRUE(is_close(metrics::iou(2, {0})(tf::constant({0, 0}), tf::constant({0, 1}), weights), 1.0 / 3, 1e-6));
 }
 
-TEST(Metric, ExplainsWhatItRefuses) {
+TEST(Metrics, ExplainsWhatItRefuses) {
   const Tensor scores = tf::ones({2, 3});
   const keras::Handle<keras::Metric> mean = metrics::mean();
   EXPECT_THAT([&] { mean(scores, scores); }, throws<Invalid>("takes values"));

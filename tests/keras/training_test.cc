@@ -200,19 +200,4 @@ TEST(Optimizer, ExplainsBadArguments) {
   EXPECT_THAT([] { keras::optimizers::sgd({.momentum = 2}); }, throws<Invalid>("from 0 to 1"));
 }
 
-TEST(Loss, UsesTheLogitsOfASoftmaxUntilItIsWrittenTo) {
-  const auto loss = keras::losses::sparse_categorical_crossentropy();
-  tf::Tensor probabilities = keras::activations::softmax(tf::constant({{0.0, 200.0}}));
-  EXPECT_TRUE(is_close(loss(tf::constant({0}), probabilities), 200, 1e-6));
-  std::ranges::fill(probabilities.mutable_values<float>(), 0.5F);
-  EXPECT_TRUE(is_close(loss(tf::constant({0}), probabilities), std::log(2), 1e-6));
-}
-
-TEST(Loss, PointsToTheOneThatSuitsTheLabels) {
-  const tf::Tensor scores = tf::ones({2, 3});
-  EXPECT_THAT([&] { keras::losses::categorical_crossentropy()(tf::ones({2}), scores); },
-              throws<Invalid>("use sparse_"));
-  EXPECT_THAT([&] { keras::losses::sparse_categorical_crossentropy()(scores, scores); }, throws<Invalid>("one-hot"));
-}
-
 }  // namespace

@@ -1,4 +1,4 @@
-// keras_parts FROM TO: applies optimizers, losses, metrics, initializers and layers to the arrays of one .npz file,
+// keras_parts FROM TO: applies optimizers, initializers and layers to the arrays of one .npz file,
 // and writes the results to another. test_keras_parts.py has the same cases under the same names.
 #include <iostream>
 
@@ -30,52 +30,6 @@ void run_optimizers(const Arrays& in, Arrays& out) {
     for (const tf::Tensor& gradient : tf::unstack(in.at("gradients"))) step(gradient);
     out["optimizer_" + name] = weight;
   }
-}
-
-void run_losses(const Arrays& in, Arrays& out) {
-  namespace losses = keras::losses;
-  const auto run = [&](const std::string& name, const keras::Identifier<keras::Loss>& loss, const char* labels,
-                       const char* predictions, const keras::ActivationFunction& activation = "linear") {
-    tf::GradientTape tape;
-    tape.watch(in.at(predictions));
-    const tf::Tensor value = loss.resolve()(in.at(labels), activation(in.at(predictions)));
-    out["loss_" + name] = value;
-    out["slope_" + name] = tape.gradient(value, in.at(predictions));
-  };
-  run("mse", "mse", "one_hot", "logits");
-  run("mse_flat_labels", "mse", "bits", "column");
-  run("sparse", "sparse_categorical_crossentropy", "classes", "probabilities");
-  run("sparse_logits", losses::sparse_categorical_crossentropy({.from_logits = true}), "class_column", "logits");
-  run("sparse_softmax", "sparse_categorical_crossentropy", "classes", "extreme", "softmax");
-  run("sparse_sequence", losses::sparse_categorical_crossentropy({.from_logits = true}), "class_grid", "gradients");
-  run("categorical", "categorical_crossentropy", "one_hot", "probabilities");
-  run("categorical_smooth", losses::categorical_crossentropy({true, 0.2}), "one_hot", "logits");
-  run("categorical_softmax", "categorical_crossentropy", "one_hot", "extreme", "softmax");
-  run("binary", "binary_crossentropy", "bits", "column");
-  run("binary_smooth", losses::binary_crossentropy({true, 0.2}), "one_hot", "logits");
-  run("binary_sigmoid", "binary_crossentropy", "one_hot", "extreme", "sigmoid");
-}
-
-void run_metrics(const Arrays& in, Arrays& out) {
-  const auto run = [&](const std::string& name, const keras::Identifier<keras::Metric>& identifier, const char* labels,
-                       const char* predictions) {
-    const auto metric = identifier.resolve();
-    for (const tf::Index rows : {tf::slice(0, 7), tf::slice(7, tf::none)})
-      metric->update_state(in.at(labels)[rows], in.at(predictions)[rows]);
-    out["metric_" + name] = metric->result();
-  };
-  run("sparse", "accuracy", "classes", "logits");
-  run("sparse_column", "accuracy", "class_column", "logits");
-  run("sparse_sequence", keras::metrics::sparse_categorical_accuracy(), "class_grid", "gradients");
-  run("categorical", "accuracy", "one_hot", "logits");
-  run("binary", "accuracy", "bits", "column");
-  run("threshold", keras::metrics::binary_accuracy({.threshold = 0.3}), "one_hot", "probabilities");
-  run("mse", "mse", "one_hot", "logits");
-
-  keras::metrics::Mean mean;
-  mean.update_state(in.at("logits"));
-  mean.update_state(in.at("probabilities"), in.at("bits"));
-  out["mean"] = mean.result();
 }
 
 void run_initializers(Arrays& out) {
@@ -134,8 +88,6 @@ int main(int argc, char** argv) try {
   const Arrays in = tf::np::load_npz(args.at(0));
   Arrays out;
   run_optimizers(in, out);
-  run_losses(in, out);
-  run_metrics(in, out);
   run_initializers(out);
   run_layers(in, out);
   tf::np::savez(args.at(1), out);

@@ -18,6 +18,8 @@ from keras.src.backend import set_keras_mask
 from keras.src.losses.losses import LossFunctionWrapper
 from keras.src.trainers.compile_utils import get_loss, get_metric
 
+pytestmark = pytest.mark.filterwarnings("ignore:More independent predictors", "ignore:You are passing weight")
+
 WAYS = ["eager", "traced", "any_batch"]
 RNG = np.random.default_rng(0)
 N = 24
@@ -46,6 +48,7 @@ ARRAYS = {
     "guess_grid": RNG.integers(0, 4, (N, 5)),
     "gappy_grid": np.where(RNG.random((N, 5)) < 0.3, 255, CLASS_GRID),
     "one_hot_grid": np.eye(4, dtype="float32")[CLASS_GRID],
+    "one_hot_columns": np.eye(5, dtype="float32")[CLASS_GRID[:, :4]].transpose(0, 2, 1).copy(),
     "logit_grid": RNG.standard_normal((N, 5, 4), "float32"),
     "chance_grid": RNG.dirichlet(np.ones(4), (N, 5)).astype("float32"),
     "transcripts": RNG.integers(1, 4, (N, 2)) * (np.arange(2) < RNG.integers(1, 3, (N, 1))),
@@ -109,7 +112,7 @@ class HammingLoss(metrics.MeanMetricWrapper):
         return {"name": self.name, "mode": self.mode, "threshold": self.threshold}
 
     def score(self, y_true, y_pred):
-        y_true, y_pred = np.array(y_true), np.array(y_pred)
+        y_true, y_pred = y_true.numpy(), y_pred.numpy()
         if self.mode == "multiclass":
             return y_true.argmax(1) != y_pred.argmax(1)
         return (y_true != (y_pred > self.threshold)).mean(1)
@@ -150,7 +153,9 @@ LOSSES = [
     *each([losses.CategoricalCrossentropy(), losses.CategoricalFocalCrossentropy()], "one_hot", "chances"),
     case(losses.CategoricalCrossentropy(), "one_hot", "extreme", activation="softmax"),
     case(losses.CategoricalCrossentropy(True, 0.2), "one_hot", "logits", "by_row"),
-    *each([losses.CategoricalCrossentropy(logits, axis=1) for logits in (False, True)], "one_hot_grid", "chance_grid"),
+    *each(
+        [losses.CategoricalCrossentropy(logits, axis=1) for logits in (False, True)], "one_hot_columns", "chance_grid"
+    ),
     case(losses.CategoricalFocalCrossentropy([0.1, 0.2, 0.3, 0.9], 1.5, True, 0.1), "one_hot", "logits"),
     case(losses.SparseCategoricalCrossentropy(), "classes", "chances"),
     case(losses.SparseCategoricalCrossentropy(), "classes", "extreme", activation="softmax"),
@@ -315,12 +320,12 @@ def run_metric(metric, given):
     def update(rows):
         inputs = tensors(given, rows)
         labels = [inputs["y_true"]] if "y_true" in inputs else []
-        return np.array(metric(*labels, masked(inputs["y_pred"], inputs), sample_weight=inputs.get("weights")))
+        return metric(*labels, masked(inputs["y_pred"], inputs), sample_weight=inputs.get("weights")).numpy()
 
     metric.reset_state()
     results = [update(slice(7)), update(slice(7, None))]
     metric.reset_state()
-    return [*results, update(slice(7, None)), *metric.variables]
+    return [*results, update(slice(7, None)), *(variable.numpy() for variable in metric.variables)]
 
 
 def options(subject):
@@ -341,7 +346,7 @@ def test_agrees_with_keras(ours, key):
     if given.subject != "MeanSquaredError":  # Python names that one as it names its function.
         assert answers[key]["name"] == theirs.name
 
-    expected = [np.array(value) for value in run(theirs, given)]
+    expected = [np.asarray(value) for value in run(theirs, given)]
     for way in WAYS:
         assert f"{key}.{way}.{len(expected)}" not in results
         for i, value in enumerate(expected):

@@ -1,24 +1,15 @@
-"""Optimizers, losses, metrics, initializers and layers against Python Keras. keras_parts.cc has the same cases."""
+"""Optimizers, initializers and layers against Python Keras. keras_parts.cc has the same cases."""
 
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from keras import initializers, layers, losses, metrics, optimizers
+from keras import initializers, layers, optimizers
 
 RNG = np.random.default_rng(0)
 LOGITS = RNG.standard_normal((24, 3), "float32")
-CLASSES = RNG.integers(0, 3, 24)
 ARRAYS = {
     "logits": LOGITS,
-    "extreme": LOGITS * 40,  # Its probabilities round to 0 and 1.
-    "probabilities": np.vstack([RNG.random((23, 3), "float32"), np.float32([0, 1, 0])]),
-    "column": RNG.random((24, 1), "float32"),
-    "bits": RNG.integers(0, 2, 24).astype("float32"),
-    "classes": CLASSES.astype("uint8"),
-    "class_column": CLASSES[:, None].astype("float32"),
-    "class_grid": RNG.integers(0, 3, (20, 24)),
-    "one_hot": np.eye(3, dtype="float32")[CLASSES],
     "gradients": RNG.standard_normal((20, 24, 3), "float32"),
     "images": 3 * RNG.standard_normal((2, 7, 6, 3), "float32"),
 }
@@ -31,32 +22,6 @@ OPTIMIZERS = {
     "centered": optimizers.RMSprop(0.002, 0.8, 0.5, 1e-3, True),
     "adam": optimizers.Adam(),
     "amsgrad": optimizers.Adam(0.01, 0.8, 0.6, 1e-3, True),
-}
-
-# The loss, its labels, its predictions, and the activation that they go through.
-LOSSES = {
-    "mse": (losses.MeanSquaredError(), "one_hot", "logits", None),
-    "mse_flat_labels": (losses.MeanSquaredError(), "bits", "column", None),
-    "sparse": (losses.SparseCategoricalCrossentropy(), "classes", "probabilities", None),
-    "sparse_logits": (losses.SparseCategoricalCrossentropy(True), "class_column", "logits", None),
-    "sparse_softmax": (losses.SparseCategoricalCrossentropy(), "classes", "extreme", "softmax"),
-    "sparse_sequence": (losses.SparseCategoricalCrossentropy(True), "class_grid", "gradients", None),
-    "categorical": (losses.CategoricalCrossentropy(), "one_hot", "probabilities", None),
-    "categorical_smooth": (losses.CategoricalCrossentropy(True, 0.2), "one_hot", "logits", None),
-    "categorical_softmax": (losses.CategoricalCrossentropy(), "one_hot", "extreme", "softmax"),
-    "binary": (losses.BinaryCrossentropy(), "bits", "column", None),
-    "binary_smooth": (losses.BinaryCrossentropy(True, 0.2), "one_hot", "logits", None),
-    "binary_sigmoid": (losses.BinaryCrossentropy(), "one_hot", "extreme", "sigmoid"),
-}
-
-METRICS = {
-    "sparse": (metrics.SparseCategoricalAccuracy(), "classes", "logits"),
-    "sparse_column": (metrics.SparseCategoricalAccuracy(), "class_column", "logits"),
-    "sparse_sequence": (metrics.SparseCategoricalAccuracy(), "class_grid", "gradients"),
-    "categorical": (metrics.CategoricalAccuracy(), "one_hot", "logits"),
-    "binary": (metrics.BinaryAccuracy(), "bits", "column"),
-    "threshold": (metrics.BinaryAccuracy(threshold=0.3), "one_hot", "probabilities"),
-    "mse": (metrics.MeanSquaredError(), "one_hot", "logits"),
 }
 
 INITIALIZERS = {
@@ -107,32 +72,6 @@ def test_optimizer_gives_the_same_weights(ours, name):
         OPTIMIZERS[name].apply([tf.constant(gradient)], [weight])
     print(f"{name}: weights differ by at most {np.abs(ours[f'optimizer_{name}'] - weight.numpy()).max():.1e}")
     assert_close(ours[f"optimizer_{name}"], weight.numpy(), rtol=0)
-
-
-@pytest.mark.parametrize("name", LOSSES)
-def test_loss_and_its_gradient(ours, name):
-    loss, labels, predictions, activation = LOSSES[name]
-    source = tf.constant(ARRAYS[predictions])
-    with tf.GradientTape() as tape:
-        tape.watch(source)
-        value = loss(ARRAYS[labels], keras.activations.get(activation)(source))
-    assert_close(ours[f"loss_{name}"], value)
-    assert_close(ours[f"slope_{name}"], tape.gradient(value, source))
-
-
-@pytest.mark.parametrize("name", METRICS)
-def test_metric_over_unequal_batches(ours, name):
-    metric, labels, predictions = METRICS[name]
-    for rows in slice(0, 7), slice(7, None):
-        metric.update_state(ARRAYS[labels][rows], ARRAYS[predictions][rows])
-    assert_close(ours[f"metric_{name}"], metric.result())
-
-
-def test_weighted_mean(ours):
-    mean = metrics.Mean()
-    mean.update_state(LOGITS)
-    mean.update_state(ARRAYS["probabilities"], ARRAYS["bits"])
-    assert_close(ours["mean"], mean.result())
 
 
 @pytest.mark.parametrize("name", INITIALIZERS)

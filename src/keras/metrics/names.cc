@@ -28,7 +28,7 @@ Handle<MeanMetricWrapper> from_wrapper(Config config) {
 /// The mean of the loss function called `name`.
 Handle<Metric> mean_loss(const std::string& name) {
   const Config fn = Config::dict(
-      {{"module", "keras.losses"}, {"class_name", "function"}, {"config", name}, {"registered_name", name}});
+      {{"module", "builtins"}, {"class_name", "function"}, {"config", name}, {"registered_name", "function"}});
   return from_wrapper(Config::dict({{"name", name}, {"fn", fn}}));
 }
 
