@@ -35,7 +35,7 @@ v1::Initializer v1::truncated_normal_initializer(const TruncatedNormalOptions& o
   return afresh(initializers::truncated_normal,
                 initializers::RandomNormalOptions{options.mean, options.stddev, options.seed});
 }
-v1::Initializer v1::glorot_uniform_initializer(const initializers::SeedOptions& options) {
+v1::Initializer v1::glorot_uniform_initializer(const initializers::FanOptions& options) {
   return afresh(initializers::glorot_uniform, options);
 }
 v1::Initializer v1::orthogonal_initializer(const initializers::OrthogonalOptions& options) {

@@ -30,6 +30,8 @@ struct BasicCallOptions {
   T attention_mask{};
   bool return_attention_scores = false;
   bool use_causal_mask = false;
+  /// Has a `ReversibleEmbedding` turn vectors into logits.
+  bool reverse = false;
 };
 using CallOptions = BasicCallOptions<Tensor>;
 /// The same while a functional model is put together.
@@ -43,7 +45,8 @@ auto map_tensors(const BasicCallOptions<T>& options, Function function) {
                                                                     options.initial_state.map(function),
                                                                     function(options.attention_mask),
                                                                     options.return_attention_scores,
-                                                                    options.use_causal_mask};
+                                                                    options.use_causal_mask,
+                                                                    options.reverse};
 }
 
 /// `tensor`, carrying a bool mask of the steps that count. Ops drop it, and layers pass it on.

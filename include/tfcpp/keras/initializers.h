@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "tfcpp/core/operand.h"
 #include "tfcpp/core/options.h"
 #include "tfcpp/keras/configurable.h"
 #include "tfcpp/keras/random.h"
@@ -27,19 +29,20 @@ class Initializer : public Configurable {
 
 namespace initializers {
 
+/// A number, or a list or tensor that broadcasts to the weight.
 class Constant : public Initializer {
  public:
-  explicit Constant(double value);
+  explicit Constant(const Operand& value = 0);
 
  protected:
-  Constant(Arguments arguments, double value) : Initializer(std::move(arguments)), value_(value) {}
+  Constant(Arguments arguments, const Operand& value);
 
  private:
   Tensor call(const Shape& shape, DType dtype) const override;
 
-  double value_;
+  Tensor value_;
 };
-Handle<Constant> constant(double value);
+Handle<Constant> constant(const Operand& value = 0);
 
 struct Zeros : Constant {
   Zeros() : Constant({}, 0) {}
@@ -50,6 +53,50 @@ struct Ones : Constant {
   Ones() : Constant({}, 1) {}
 };
 Handle<Ones> ones();
+
+struct IdentityOptions {
+  double gain = 1;
+};
+/// A matrix with `gain` on its diagonal.
+class Identity : public Initializer {
+ public:
+  explicit Identity(const IdentityOptions& options = {});
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  double gain_;
+};
+Handle<Identity> identity(const IdentityOptions& options = {});
+
+struct STFTSideSet {
+  enum Value : std::uint8_t { real, imag };
+  static constexpr std::array<std::string_view, 2> names{"real", "imag"};
+  static constexpr std::string_view what = "side";
+};
+struct STFTScalingSet {
+  enum Value : std::uint8_t { density, spectrum };
+  static constexpr std::array<std::string_view, 2> names{"density", "spectrum"};
+  static constexpr std::string_view what = "scaling";
+};
+struct STFTOptions {
+  Choice<STFTSideSet> side = STFTSideSet::real;
+  /// SciPy's name: "hann", "hamming", "blackman", "blackmanharris", "nuttall", "flattop", "bartlett" or "boxcar".
+  std::optional<std::string> window = "hann";
+  std::optional<Choice<STFTScalingSet>> scaling = STFTScalingSet::density;
+  bool periodic = false;
+};
+/// The kernel with which a `Conv1D` computes a short-time Fourier transform: frame length, 1, frequencies.
+class STFT : public Initializer {
+ public:
+  explicit STFT(const STFTOptions& options = {});
+
+ private:
+  Tensor call(const Shape& shape, DType dtype) const override;
+
+  STFTOptions options_;
+};
+Handle<STFT> stft(const STFTOptions& options = {});
 
 struct RandomNormalOptions {
   double mean = 0;
@@ -122,9 +169,10 @@ struct FanModeSet {
 };
 using FanMode = Choice<FanModeSet>;
 
+/// "normal" is "truncated_normal".
 struct DistributionSet {
-  enum Value : std::uint8_t { truncated_normal, untruncated_normal, uniform };
-  static constexpr std::array<std::string_view, 3> names{"truncated_normal", "untruncated_normal", "uniform"};
+  enum Value : std::uint8_t { truncated_normal, untruncated_normal, uniform, normal };
+  static constexpr std::array<std::string_view, 4> names{"truncated_normal", "untruncated_normal", "uniform", "normal"};
   static constexpr std::string_view what = "distribution";
 };
 using Distribution = Choice<DistributionSet>;
@@ -134,11 +182,17 @@ struct VarianceScalingOptions {
   FanMode mode = FanMode::fan_in;
   Distribution distribution = Distribution::truncated_normal;
   Seed seed{};
+  /// Unless both are given, the inputs and outputs are the last two axes, each times the axes before those.
+  Axes input_axes{};
+  Axes output_axes{};
 };
 /// Draws with a variance of `scale` over the number of connections that `mode` counts.
 class VarianceScaling : public Initializer {
  public:
   explicit VarianceScaling(const VarianceScalingOptions& options = {});
+
+  /// One that draws the same numbers, and counts along these axes unless it has its own.
+  Handle<VarianceScaling> with_default_axes(const Axes& input_axes, const Axes& output_axes) const;
 
  protected:
   VarianceScaling(Arguments arguments, const VarianceScalingOptions& options);
@@ -151,33 +205,35 @@ class VarianceScaling : public Initializer {
 };
 Handle<VarianceScaling> variance_scaling(const VarianceScalingOptions& options = {});
 
-struct SeedOptions {
+struct FanOptions {
   Seed seed{};
+  Axes input_axes{};
+  Axes output_axes{};
 };
 struct GlorotNormal : VarianceScaling {
-  explicit GlorotNormal(const SeedOptions& options = {});
+  explicit GlorotNormal(const FanOptions& options = {});
 };
-Handle<GlorotNormal> glorot_normal(const SeedOptions& options = {});
+Handle<GlorotNormal> glorot_normal(const FanOptions& options = {});
 struct GlorotUniform : VarianceScaling {
-  explicit GlorotUniform(const SeedOptions& options = {});
+  explicit GlorotUniform(const FanOptions& options = {});
 };
-Handle<GlorotUniform> glorot_uniform(const SeedOptions& options = {});
+Handle<GlorotUniform> glorot_uniform(const FanOptions& options = {});
 struct HeNormal : VarianceScaling {
-  explicit HeNormal(const SeedOptions& options = {});
+  explicit HeNormal(const FanOptions& options = {});
 };
-Handle<HeNormal> he_normal(const SeedOptions& options = {});
+Handle<HeNormal> he_normal(const FanOptions& options = {});
 struct HeUniform : VarianceScaling {
-  explicit HeUniform(const SeedOptions& options = {});
+  explicit HeUniform(const FanOptions& options = {});
 };
-Handle<HeUniform> he_uniform(const SeedOptions& options = {});
+Handle<HeUniform> he_uniform(const FanOptions& options = {});
 struct LecunNormal : VarianceScaling {
-  explicit LecunNormal(const SeedOptions& options = {});
+  explicit LecunNormal(const FanOptions& options = {});
 };
-Handle<LecunNormal> lecun_normal(const SeedOptions& options = {});
+Handle<LecunNormal> lecun_normal(const FanOptions& options = {});
 struct LecunUniform : VarianceScaling {
-  explicit LecunUniform(const SeedOptions& options = {});
+  explicit LecunUniform(const FanOptions& options = {});
 };
-Handle<LecunUniform> lecun_uniform(const SeedOptions& options = {});
+Handle<LecunUniform> lecun_uniform(const FanOptions& options = {});
 
 }  // namespace initializers
 }  // namespace tfcpp::keras

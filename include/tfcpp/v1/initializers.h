@@ -19,7 +19,7 @@ struct TruncatedNormalOptions {
   keras::Seed seed{};
 };
 Initializer truncated_normal_initializer(const TruncatedNormalOptions& options = {});
-Initializer glorot_uniform_initializer(const keras::initializers::SeedOptions& options = {});
+Initializer glorot_uniform_initializer(const keras::initializers::FanOptions& options = {});
 Initializer orthogonal_initializer(const keras::initializers::OrthogonalOptions& options = {});
 Initializer variance_scaling_initializer(const keras::initializers::VarianceScalingOptions& options = {});
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "keras/support/naming.h"
+#include "tfcpp/core/operand.h"
 #include "tfcpp/core/options.h"
 #include "tfcpp/keras/configurable.h"
 #include "tfcpp/keras/settings.h"
@@ -121,5 +122,12 @@ template <> DTypePolicy Converter<DTypePolicy>::read(const Config& config);
 template <> Config Converter<Tensor>::write(const Tensor& value);
 template <> Tensor Converter<Tensor>::read(const Config& config);
 // clang-format on
+
+/// A number, a list or a tensor, of which a literal keeps its precision.
+template <>
+struct Converter<Operand> {
+  static Config write(const Operand& value) { return to_config(value.to_tensor(float64)); }
+  static Operand read(const Config& config) { return from_config<Tensor>(config); }
+};
 
 }  // namespace tfcpp::keras

@@ -15,18 +15,28 @@ namespace {
 
 // clang-format off
 constexpr std::array kFamilies{
+    activation_layer_classes,
+    attention_classes,
     constraint_classes,
     convolution_classes,
+    core_layer_classes,
     dense_classes,
+    dropout_classes,
+    einsum_dense_classes,
+    embedding_classes,
     initializer_classes,
     lambda_classes,
     loss_classes,
+    merge_classes,
     metric_classes,
     model_classes,
+    normalization_classes,
     optimizer_classes,
     pooling_classes,
     recurrent_classes,
     regularizer_classes,
+    rescaling_classes,
+    reshaping_classes,
     schedule_classes,
     spatial_classes,
 };
@@ -87,9 +97,10 @@ std::shared_ptr<Configurable> make_by_name(std::string_view module, const std::s
   throw InvalidArgumentError("Expected one of ", module, " (", detail::join(known), "), got '", name, "'");
 }
 
-/// Models are layers here, and have other modules in Python.
+/// Models are layers here, and have other modules in Python. One layer is exported there under another name.
 std::string python_module(const ClassEntry& entry) {
   if (entry.name == "Functional") return "keras.src.models.functional";
+  if (entry.name == "GroupedQueryAttention") return "keras.src.layers.attention.grouped_query_attention";
   return std::string(entry.name == "Sequential" ? "keras" : entry.module);
 }
 

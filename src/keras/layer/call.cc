@@ -73,6 +73,7 @@ void check_options(const CallOptions& options, const std::vector<std::string>& a
   check("attention_mask", options.attention_mask.defined());
   check("return_attention_scores", options.return_attention_scores);
   check("use_causal_mask", options.use_causal_mask);
+  check("reverse", options.reverse);
 }
 
 }  // namespace

@@ -1,65 +1,38 @@
 #include "tfcpp/keras/layers/core.h"
 
-#include <algorithm>
-
 #include "keras/config/builtin.h"
-#include "keras/support/checks.h"
-#include "tfcpp/ops/nn.h"
-#include "tfcpp/ops/random.h"
+#include "tfcpp/ops/array.h"
+#include "tfcpp/ops/math.h"
 
-namespace tfcpp::keras::layers {
+namespace tfcpp::keras {
+namespace layers {
 
-Activation::Activation(ActivationFunction function, const LayerOptions& options)
-    : Layer(layer_setup(options, "activation", function)), function_(std::move(function)) {
-  support_masking();
+Identity::Identity(const LayerOptions& options) : Identity(layer_setup(options)) {}
+Identity::Identity(const LayerSetup& setup) : Layer(setup) { support_masking(); }
+Tensors Identity::call_list(const Tensors& inputs, const CallOptions& /*options*/) { return inputs; }
+
+ActivityRegularization::ActivityRegularization(const ActivityRegularizationOptions& options)
+    : Identity(LayerSetup({options.trainable, options.dtype, options.name}, arguments(options),
+                          regularizers::l1_l2({options.l1, options.l2}))) {}
+
+Masking::Masking(const MaskingOptions& options) : Layer(layer_setup(options)), mask_value_(options.mask_value) {}
+
+Tensor Masking::call(const Tensor& inputs, const CallOptions& /*options*/) {
+  const Tensor real = is_floating(inputs.dtype()) ? inputs : cast(inputs, float64);
+  const Tensor kept = reduce_any(real != mask_value_, {.axis = -1});
+  return with_mask(where(expand_dims(kept, -1), inputs, 0), kept);
 }
 
-Tensor Activation::call(const Tensor& inputs, const CallOptions& /*options*/) { return function_(inputs); }
+Handle<Identity> identity(const LayerOptions& options) { return make<Identity>(options); }
+Handle<ActivityRegularization> activity_regularization(const ActivityRegularizationOptions& options) {
+  return make<ActivityRegularization>(options);
+}
+Handle<Masking> masking(const MaskingOptions& options) { return make<Masking>(options); }
 
-Dropout::Dropout(double rate, const DropoutOptions& options)
-    : Layer(layer_setup(options, "rate", rate)), rate_(require_fraction(rate, "Dropout's rate")) {
-  if (rate > 0) seeds_.emplace(options.seed);
+}  // namespace layers
+
+ClassList core_layer_classes() {
+  return {builtin<layers::identity>(), builtin<layers::activity_regularization>(), builtin<layers::masking>()};
 }
 
-Tensor Dropout::call(const Tensor& inputs, const CallOptions& options) {
-  if (!options.training || !seeds_) return inputs;
-  if (rate_ == 1) return zeros_like(inputs);
-  const Sizes sizes = inputs.shape().is_fully_defined() ? Sizes(inputs.shape()) : Sizes(shape(inputs));
-  const Tensor kept = random::stateless_uniform(sizes, seeds_->next()) >= rate_;
-  return where(kept, cast(inputs, float32) * (1 / (1 - rate_)), 0);
-}
-
-Tensor Flatten::call(const Tensor& inputs, const CallOptions& /*options*/) {
-  const std::int64_t width = inputs.shape().with_dim(0, 1).num_elements();
-  if (width > 0) return reshape(inputs, {-1, width});
-  return reshape(inputs, stack({shape(inputs)[0], reduce_prod(shape(inputs)[slice(1, none)])}));
-}
-
-Rescaling::Rescaling(double scale, const RescalingOptions& options)
-    : Layer(layer_setup(options, "scale", scale)), scale_(scale), offset_(options.offset) {}
-
-Tensor Rescaling::call(const Tensor& inputs, const CallOptions& /*options*/) {
-  const Tensor scaled = cast(inputs, float32) * scale_;
-  return offset_ == 0 ? scaled : scaled + offset_;
-}
-
-Tensors Add::call_list(const Tensors& inputs, const CallOptions& /*options*/) {
-  if (inputs.empty()) throw InvalidArgumentError("expected a list of tensors, got an empty one");
-  const int rank = std::ranges::max(inputs, {}, &Tensor::rank).rank();
-  Tensor sum;
-  for (Tensor term : inputs) {
-    for (int axes = term.rank(); axes < rank; ++axes) term = expand_dims(term, 1);
-    sum = sum.defined() ? sum + term : term;
-  }
-  return sum;
-}
-
-Handle<Activation> activation(const ActivationFunction& function, const LayerOptions& options) {
-  return make<Activation>(function, options);
-}
-Handle<Dropout> dropout(double rate, const DropoutOptions& options) { return make<Dropout>(rate, options); }
-Handle<Flatten> flatten(const LayerOptions& options) { return make<Flatten>(options); }
-Handle<Rescaling> rescaling(double scale, const RescalingOptions& options) { return make<Rescaling>(scale, options); }
-Handle<Add> add(const LayerOptions& options) { return make<Add>(options); }
-
-}  // namespace tfcpp::keras::layers
+}  // namespace tfcpp::keras

@@ -7,9 +7,18 @@
 namespace tfcpp::keras {
 namespace layers {
 
-void KernelLayer::resolve_initializers() {
+void KernelLayer::resolve_options() {
   kernel_options_.initializer = kernel_options_.initializer.resolve();
   bias_options_.initializer = bias_options_.initializer.resolve();
+  if (const auto& layer = activation_.layer()) register_layer("activation", *layer);
+}
+
+void KernelLayer::add_kernel(const Shape& shape, const Axes& input_axes, const Axes& output_axes) {
+  WeightOptions options = kernel_options_;
+  const Handle<Initializer> initializer = options.initializer.resolve();
+  if (const auto* scaling = dynamic_cast<const initializers::VarianceScaling*>(&*initializer))
+    options.initializer = scaling->with_default_axes(input_axes, output_axes);
+  kernel_ = add_weight(shape, options);
 }
 
 const Variable& KernelLayer::kernel() const {

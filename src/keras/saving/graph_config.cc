@@ -100,6 +100,7 @@ class GraphWriter {
     keyword("attention_mask", tensors(options.attention_mask));
     if (options.return_attention_scores) keyword("return_attention_scores", true);
     if (options.use_causal_mask) keyword("use_causal_mask", true);
+    if (options.reverse) keyword("reverse", true);
     return Config::dict({{"args", args}, {"kwargs", kwargs}});
   }
 
@@ -244,6 +245,7 @@ class GraphReader {
     node.options.attention_mask = one(kwargs.take("attention_mask"));
     read_field(kwargs, "return_attention_scores", node.options.return_attention_scores);
     read_field(kwargs, "use_causal_mask", node.options.use_causal_mask);
+    read_field(kwargs, "reverse", node.options.reverse);
     require_no_other_options(kwargs);
     if (node.inputs.empty()) throw InvalidArgumentError("it has no inputs");
     return node;

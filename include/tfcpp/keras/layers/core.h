@@ -1,87 +1,58 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
-
+// The layers that most models use, and those that pass their inputs on.
+#include "tfcpp/keras/layers/activation.h"
 #include "tfcpp/keras/layers/dense.h"
+#include "tfcpp/keras/layers/dropout.h"
+#include "tfcpp/keras/layers/merge.h"
+#include "tfcpp/keras/layers/rescaling.h"
+#include "tfcpp/keras/layers/reshaping.h"
 
 namespace tfcpp::keras::layers {
 
 using keras::Layer;
 
-class Activation : public Layer {
+/// Returns its inputs, of which there may be several.
+class Identity : public Layer {
  public:
-  explicit Activation(ActivationFunction function, const LayerOptions& options = {});
+  explicit Identity(const LayerOptions& options = {});
 
  protected:
-  Tensor call(const Tensor& inputs, const CallOptions& options) override;
-
- private:
-  ActivationFunction function_;
-};
-Handle<Activation> activation(const ActivationFunction& function, const LayerOptions& options = {});
-
-struct DropoutOptions {
-  Seed seed{};
-  bool trainable = true;
-  DTypePolicy dtype{};
-  std::string name{};
-};
-/// In training, zeroes each element with probability `rate` and scales the rest to keep the mean.
-class Dropout : public Layer {
- public:
-  explicit Dropout(double rate, const DropoutOptions& options = {});
-
- protected:
-  Tensor call(const Tensor& inputs, const CallOptions& options) override;
-
- private:
-  double rate_;
-  std::optional<SeedGenerator> seeds_;
-};
-Handle<Dropout> dropout(double rate, const DropoutOptions& options = {});
-
-/// Makes each sample a vector.
-class Flatten : public Layer {
- public:
-  using Layer::Layer;
-
- protected:
-  Tensor call(const Tensor& inputs, const CallOptions& options) override;
-};
-Handle<Flatten> flatten(const LayerOptions& options = {});
-
-struct RescalingOptions {
-  double offset = 0;
-  bool trainable = true;
-  DTypePolicy dtype{};
-  std::string name{};
-};
-/// `inputs * scale + offset`.
-class Rescaling : public Layer {
- public:
-  explicit Rescaling(double scale, const RescalingOptions& options = {});
-
- protected:
-  Tensor call(const Tensor& inputs, const CallOptions& options) override;
-
- private:
-  double scale_;
-  double offset_;
-};
-Handle<Rescaling> rescaling(double scale, const RescalingOptions& options = {});
-
-/// The sum of a list of tensors. Their shapes broadcast behind the batch axis.
-class Add : public Layer {
- public:
-  using Layer::Layer;
-
- protected:
+  explicit Identity(const LayerSetup& setup);
   Tensors call_list(const Tensors& inputs, const CallOptions& options) override;
 };
-Handle<Add> add(const LayerOptions& options = {});
+Handle<Identity> identity(const LayerOptions& options = {});
+
+struct ActivityRegularizationOptions {
+  double l1 = 0;
+  double l2 = 0;
+  bool trainable = true;
+  DTypePolicy dtype{};
+  std::string name{};
+};
+/// Adds a penalty on its inputs to the loss.
+struct ActivityRegularization : Identity {
+  explicit ActivityRegularization(const ActivityRegularizationOptions& options = {});
+};
+Handle<ActivityRegularization> activity_regularization(const ActivityRegularizationOptions& options = {});
+
+struct MaskingOptions {
+  double mask_value = 0;
+  bool trainable = true;
+  DTypePolicy dtype{};
+  std::string name{};
+};
+/// Masks and zeroes the steps whose features all equal `mask_value`.
+class Masking : public Layer {
+ public:
+  explicit Masking(const MaskingOptions& options = {});
+
+ protected:
+  Tensor call(const Tensor& inputs, const CallOptions& options) override;
+
+ private:
+  double mask_value_;
+};
+Handle<Masking> masking(const MaskingOptions& options = {});
 
 }  // namespace tfcpp::keras::layers

@@ -25,7 +25,7 @@ class KernelLayer : public Layer {
                      .regularizer = options.bias_regularizer,
                      .constraint = options.bias_constraint,
                      .name = "bias"};
-    resolve_initializers();
+    resolve_options();
   }
   template <class Options>
   KernelLayer(const LayerSetup& setup, const Options& options)
@@ -36,13 +36,15 @@ class KernelLayer : public Layer {
                      .name = "kernel"}) {}
 
   void add_kernel(const Shape& shape) { kernel_ = add_weight(shape, kernel_options_); }
+  /// For a kernel whose inputs and outputs are not its last two axes.
+  void add_kernel(const Shape& shape, const Axes& input_axes, const Axes& output_axes);
   void add_bias(const Shape& shape) { bias_ = add_weight(shape, bias_options_); }
   /// Adds the bias along the last axes, if there is one, and applies the activation.
   Tensor finish(const Tensor& product) const;
 
  private:
-  /// Python draws their seeds on construction.
-  void resolve_initializers();
+  /// Python draws the initializers' seeds on construction, and adopts an activation that is a layer.
+  void resolve_options();
 
   ActivationFunction activation_;
   WeightOptions kernel_options_;
