@@ -24,6 +24,7 @@ constexpr std::array kFamilies{
     dropout_classes,
     einsum_dense_classes,
     embedding_classes,
+    image_preprocessing_classes,
     initializer_classes,
     lambda_classes,
     loss_classes,

@@ -1,6 +1,7 @@
 // What happens around a layer's `call`: checks, building, the training flag, masks and the activity penalty.
 #include <algorithm>
 
+#include "keras/backend/shared_state.h"
 #include "keras/layer/state.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/ops/array.h"
@@ -12,8 +13,8 @@ namespace {
 /// One of the calls that a thread is inside.
 class Frame {
  public:
-  Frame(const Layer& called, Training given)
-      : layer(&called), outer(innermost), training(given.given() || outer == nullptr ? given : outer->training) {
+  Frame(const Layer& called, Training given) : layer(&called), outer(innermost), training(given) {
+    if (!given.given()) training = outer == nullptr ? default_training() : outer->training;
     innermost = this;
   }
   Frame(const Frame&) = delete;

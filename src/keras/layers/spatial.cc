@@ -2,7 +2,6 @@
 
 #include "keras/config/builtin.h"
 #include "keras/layers/spatial_axes.h"
-#include "tfcpp/ops/rearrange.h"
 
 namespace tfcpp::keras {
 namespace layers {
@@ -42,10 +41,7 @@ ZeroPadding::ZeroPadding(int rank, const Margins& padding, const SpatialOptions&
 }
 
 Tensor ZeroPadding::call(const Tensor& inputs, const CallOptions& /*options*/) {
-  std::vector<std::int32_t> amounts;
-  for (const auto& ends : on_all_axes(padding_, {0, 0}, order_))
-    amounts.insert(amounts.end(), ends.begin(), ends.end());
-  return pad(inputs, Tensor::copy_of(amounts, Shape{std::ssize(padding_) + 2, 2}));
+  return pad_with_zeros(inputs, padding_, order_);
 }
 
 Cropping::Cropping(int rank, const Margins& cropping, const SpatialOptions& options)

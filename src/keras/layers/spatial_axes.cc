@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tfcpp/ops/math.h"
+#include "tfcpp/ops/rearrange.h"
 
 namespace tfcpp::keras::layers {
 namespace {
@@ -47,6 +48,12 @@ ScaledShape::ScaledShape(const Tensor& x, const Integers& factors, const Integer
 Tensor ScaledShape::describe(const Tensor& y) const {
   y.set_shape(known_);
   return y;
+}
+
+Tensor pad_with_zeros(const Tensor& x, const std::vector<std::array<std::int64_t, 2>>& amounts, ChannelOrder order) {
+  std::vector<std::int32_t> flat;
+  for (const auto& ends : on_all_axes(amounts, {0, 0}, order)) flat.insert(flat.end(), ends.begin(), ends.end());
+  return pad(x, Tensor::copy_of(flat, Shape{std::ssize(amounts) + 2, 2}));
 }
 
 Tensor repeat_along(const Tensor& x, int axis, std::int64_t times) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -43,6 +44,9 @@ class ScaledShape {
   Shape known_;
   Tensor sizes_;
 };
+
+/// `amounts` are those before and after each spatial axis.
+Tensor pad_with_zeros(const Tensor& x, const std::vector<std::array<std::int64_t, 2>>& amounts, ChannelOrder order);
 
 /// `x`, whose rank is known, with each element `times` in a row along `axis`.
 Tensor repeat_along(const Tensor& x, int axis, std::int64_t times);

@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "keras/backend/shared_state.h"
+
 namespace tfcpp::keras {
 namespace {
 
@@ -10,6 +12,12 @@ bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 char lowered(char c) { return is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
+
+constinit std::mutex names_mutex;
+UniqueNames& automatic_names() {
+  static auto& names = *new UniqueNames;  // Never destroyed, so that other static objects may make layers at exit.
+  return names;
+}
 
 }  // namespace
 
@@ -42,10 +50,13 @@ std::string UniqueNames::next(const std::string& stem) {
 }
 
 std::string automatic_name(const std::string& stem) {
-  static std::mutex mutex;
-  static auto& names = *new UniqueNames;  // Never destroyed, so that other static objects may make layers at exit.
-  const std::scoped_lock lock(mutex);
-  return names.next(stem);
+  const std::scoped_lock lock(names_mutex);
+  return automatic_names().next(stem);
+}
+
+void reset_automatic_names() {
+  const std::scoped_lock lock(names_mutex);
+  automatic_names() = {};
 }
 
 }  // namespace tfcpp::keras
