@@ -75,6 +75,7 @@ ConvolutionLayer::ConvolutionLayer(const LayerSetup& setup, const Options& optio
       order_(options.data_format),
       activation_(options.activation),
       use_bias_(options.use_bias) {
+  if (const auto& layer = activation_.layer()) register_layer("activation", *layer);
   set_input_spec(InputSpec{.min_ndim = window_.rank() + 2});
 }
 
