@@ -154,7 +154,7 @@ Tensor strips(const Counts& c, const AUCOptions& options) {
 }
 
 Tensor area(const AUCOptions& options, const Counts& c) {
-  const Tensor areas = reduce_sum(strips(c, options), {.axis = 0});
+  Tensor areas = reduce_sum(strips(c, options), {.axis = 0});
   if (!options.multi_label) return areas;
   if (options.label_weights.empty()) return reduce_mean(areas);
   const Tensor weights = broadcast_to(vector_of(options.label_weights.list(), areas.dtype()), areas.shape());
