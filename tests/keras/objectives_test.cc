@@ -90,6 +90,7 @@ TEST(Metrics, NamesAlsoScoreEachSample) {
   EXPECT_TRUE(is_close(metrics::mean_absolute_error(labels, chances), {0.25, 0.75}));
   EXPECT_TRUE(is_close(metrics::mean_absolute_error()(labels, chances), 0.5));
   EXPECT_TRUE(is_close(metrics::top_k_categorical_accuracy(labels, chances, 1), {1, 0}));
+  EXPECT_TRUE(is_close(keras::Metric::get("huber")(labels, chances), (0.0625 + 0.5625) / 4));
   const Tensor surprise = -tf::log(tf::constant({0.75, 0.25}));
   EXPECT_TRUE(is_close(metrics::categorical_crossentropy(labels, chances), surprise, 1e-6));
   EXPECT_TRUE(is_close(keras::Metric::get("crossentropy")(labels, chances), tf::reduce_mean(surprise), 1e-6));

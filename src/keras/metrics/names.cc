@@ -105,6 +105,9 @@ ClassList metric_classes() {
       constructed<TruePositives, CountOptions>(),
       class_entry<Metric>(from_function).alias("function"),
   };
+  // Python has these as functions and not as classes.
+  for (const char* name : {"binary_focal_crossentropy", "categorical_focal_crossentropy", "dice", "huber", "tversky"})
+    classes.push_back(class_entry<Metric>([name](const Config& /*config*/) { return mean_loss(name); }).alias(name));
   add_short_names(classes);
   return classes;
 }
