@@ -1,9 +1,9 @@
-"""Recurrent layers, through the harness."""
+"""Recurrent layers and wrappers, through the harness."""
 
 import keras
 import numpy as np
 from keras import layers as L
-from keras_harness import case, floats, harness
+from keras_harness import case, floats, harness, tokens
 
 X = floats(5, 4)
 H = floats(3)
@@ -81,6 +81,28 @@ CASES = {
     "bidirectional_other_layer": case(
         lambda x: L.Bidirectional(L.LSTM(3), backward_layer=L.GRU(3, go_backwards=True))(x), X
     ),
+    "embedded": case(
+        lambda x: L.GRU(2)(L.Bidirectional(L.LSTM(3, return_sequences=True))(L.Embedding(10, 4, mask_zero=True)(x))),
+        tokens(5),
+    ),
+    "conv_1d": case(lambda x, m: L.ConvLSTM1D(2, 2, dilation_rate=2, **EVERYTHING)(x, mask=m), floats(5, 4, 3), MASK),
+    "conv_2d": case(lambda x: L.ConvLSTM2D(2, (3, 2), strides=2, padding="same")(x), floats(3, 5, 4, 2)),
+    "conv_3d": case(lambda x: L.ConvLSTM3D(1, 2, go_backwards=True)(x), floats(2, 3, 3, 3, 2)),
+    "conv_dropouts": case(lambda x: L.ConvLSTM1D(2, 2, **DROPOUT)(x), floats(3, 4, 3), training=True),
+    "distributed": case(lambda x, m: L.TimeDistributed(L.Dense(2))(x, mask=m), X, MASK, training=True),
+    "distributed_any_length": case(any_length(lambda: L.TimeDistributed(L.Dense(2))), X),
+    "distributed_lstm": case(lambda x: L.TimeDistributed(L.LSTM(2))(x), floats(2, 3, 4)),
+    "distributed_dropout": case(lambda x: L.TimeDistributed(L.Dropout(0.5, seed=1))(x), X, training=True),
+    "distributed_statistics": case(lambda x: L.TimeDistributed(L.BatchNormalization())(x), X, training=True),
+    "spectral": case(lambda x: L.SpectralNormalization(L.Dense(3))(x), X),
+    "spectral_training": case(lambda x: L.SpectralNormalization(L.Conv1D(3, 2), 3)(x), X, training=True),
+    "spectral_zeros": case(
+        lambda x: L.SpectralNormalization(L.Dense(3, kernel_initializer="zeros"))(x),
+        X,
+        training=True,
+        keep_weights=True,
+    ),
+    "spectral_frozen": case(lambda x: L.SpectralNormalization(L.Dense(3, trainable=False))(x), X),
 }
 for mode in "sum", "mul", "ave", None:
     CASES[f"bidirectional_{mode}"] = case(

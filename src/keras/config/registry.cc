@@ -40,6 +40,7 @@ constexpr std::array kFamilies{
     reshaping_classes,
     schedule_classes,
     spatial_classes,
+    wrapper_classes,
 };
 // clang-format on
 

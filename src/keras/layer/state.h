@@ -21,6 +21,7 @@ struct Layer::State {
   TensorSpecs input_specs;
   TensorSpecs output_specs;
   std::vector<Variable> weights;
+  std::vector<Variable> borrowed_weights;
   std::vector<Child> children;
   std::vector<std::weak_ptr<const Node>> nodes;  // Weak, since a node owns its layer.
   std::shared_ptr<const int> life = std::make_shared<const int>();
@@ -29,6 +30,8 @@ struct Layer::State {
 /// What the rest of Keras needs of a layer, and users do not.
 struct LayerAccess {
   static std::vector<Variable> weights_as_added(const Layer& layer);
+  /// Lists a child's weight among the layer's own too, as Python does with one that a layer keeps in an attribute.
+  static void borrow_weight(Layer& layer, const Variable& weight);
   /// Gives a user's layer the name, dtype and trainability in its `config`, which its `from_config` may pass over.
   static void adopt_options(Layer& layer, const Config& config);
   /// Freezes or thaws the layer itself and not those inside it, which a file describes separately.

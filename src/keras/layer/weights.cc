@@ -26,11 +26,15 @@ struct KnownWeights {
 /// The weights in and under `root` that `wanted` accepts. It is told whether each is trained.
 std::vector<Variable> collect(const Layer& root, bool (*wanted)(bool is_trained)) {
   std::vector<Variable> weights;
+  std::unordered_map<const void*, bool> is_trained;
   for_each_layer(root, [&](const Layer& layer) {
     for (const Variable& weight : layer.own_weights()) {
-      if (wanted(root.trainable() && layer.trainable() && weight.trainable())) weights.push_back(weight);
+      const auto [entry, is_new] = is_trained.emplace(weight.handle().id(), root.trainable() && weight.trainable());
+      entry->second = entry->second && layer.trainable();
+      if (is_new) weights.push_back(weight);
     }
   });
+  std::erase_if(weights, [&](const Variable& weight) { return !wanted(is_trained[weight.handle().id()]); });
   return weights;
 }
 
@@ -85,8 +89,15 @@ std::vector<Variable> LayerAccess::weights_as_added(const Layer& layer) {
   return layer.state_->weights;
 }
 
+void LayerAccess::borrow_weight(Layer& layer, const Variable& weight) {
+  const std::scoped_lock lock(layer.state_->mutex);
+  layer.state_->borrowed_weights.push_back(weight);
+}
+
 std::vector<Variable> Layer::own_weights() const {
-  std::vector<Variable> weights = LayerAccess::weights_as_added(*this);
+  const std::scoped_lock lock(state_->mutex);
+  std::vector<Variable> weights = state_->borrowed_weights;
+  weights.insert(weights.end(), state_->weights.begin(), state_->weights.end());
   std::ranges::stable_partition(weights, &Variable::trainable);
   return weights;
 }

@@ -35,5 +35,6 @@ RNNStep take_step(const Recurrence& recurrence, const Tensor& inputs, const std:
 
 // `recurrent_classes` includes these.
 ClassList built_in_cell_classes();
+ClassList conv_lstm_classes();
 
 }  // namespace tfcpp::keras

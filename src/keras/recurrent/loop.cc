@@ -125,18 +125,15 @@ class Loop {
   Tensor zeros_;
 };
 
-void check_sequences(const Tensor& inputs, const backend::RNNOptions& options) {
-  if (inputs.rank() < 3)
-    throw InvalidArgumentError("expected inputs with axes for the batch, time and features, got ", inputs.shape());
-  if (inputs.shape()[options.time_major ? 0 : 1] == 0) throw InvalidArgumentError("expected at least one time step");
-  if (!options.mask.defined()) return;
-  const Shape& mask = options.mask.shape();
-  const Shape leading{inputs.shape()[0], inputs.shape()[1]};
-  if (mask.rank() < 2 || !leading.is_compatible_with({mask[0], mask[1]}))
-    throw InvalidArgumentError("expected a mask of shape ", leading, ", got ", mask);
-}
-
 }  // namespace
+
+void check_steps(const Tensor& inputs, const Tensor& mask) {
+  if (inputs.rank() < 3)
+    throw InvalidArgumentError("expected at least 3 axes, for the batch, time and features, got ", inputs.shape());
+  const Shape leading{inputs.shape()[0], inputs.shape()[1]};
+  if (mask.defined() && (mask.rank() < 2 || !leading.is_compatible_with({mask.shape()[0], mask.shape()[1]})))
+    throw InvalidArgumentError("expected a mask of shape ", leading, ", got ", mask.shape());
+}
 
 Tensor size_of_axis(const Tensor& x, int axis) {
   return x.shape()[axis] < 0 ? shape(x)[axis] : constant(x.shape()[axis], {.dtype = int32});
@@ -169,7 +166,8 @@ Tensor split_leading_axis(const Tensor& x, const Tensor& original) {
 
 backend::RNNResult backend::rnn(const Recurrence& recurrence, const Tensor& inputs, const Flat& initial_states,
                                 const RNNOptions& options) {
-  check_sequences(inputs, options);
+  check_steps(inputs, options.mask);
+  if (inputs.shape()[options.time_major ? 0 : 1] == 0) throw InvalidArgumentError("expected at least one time step");
   const auto swapped = [&](const Tensor& x) { return options.time_major ? x : swap_leading_axes(x); };
   const auto in_order = [&](const Tensor& x) { return options.go_backwards ? reverse(swapped(x), 0) : swapped(x); };
   const Tensor steps = recurrence.project ? recurrence.project(in_order(inputs)) : in_order(inputs);

@@ -46,8 +46,8 @@ Flat starting_states(const RNNCell& cell, const Tensor& inputs, const Flat& give
 const Tensor& only_sequences(const Tensors& inputs) {
   if (inputs.size() != 1)
     throw InvalidArgumentError("expected one input, got ", inputs.size(), ". Give states as `initial_state`");
-  if (inputs[0].rank() >= 3) return inputs[0];
-  throw InvalidArgumentError("expected at least 3 axes, for the batch, time and features, got ", inputs[0].shape());
+  check_steps(inputs[0], mask_of(inputs[0]));
+  return inputs[0];
 }
 
 Handle<RNN> copy_of(const RNN& layer, const std::string& prefix, bool backwards) {
@@ -284,7 +284,7 @@ Handle<Bidirectional> bidirectional(const Handle<RNN>& layer, const Bidirectiona
 ClassList recurrent_classes() {
   using namespace layers;
   constexpr Handle<RNN> (*of_one_cell)(const Handle<RNNCell>&, const RNNOptions&) = rnn;
-  return joined(built_in_cell_classes(),
+  return joined(joined(built_in_cell_classes(), conv_lstm_classes()),
                 {builtin<of_one_cell>("cell"), builtin<stacked_rnn_cells>("cells"), builtin<bidirectional>("layer")});
 }
 

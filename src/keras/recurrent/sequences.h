@@ -5,6 +5,9 @@
 /// The two leading axes of a batch of sequences. Each function uses the sizes that are known statically.
 namespace tfcpp::keras {
 
+/// Throws unless `inputs` are sequences, and `mask` is undefined or has their leading axes.
+void check_steps(const Tensor& inputs, const Tensor& mask);
+
 /// A scalar.
 Tensor size_of_axis(const Tensor& x, int axis);
 /// What is left of `shape` without its first `count` axes.
