@@ -26,9 +26,9 @@ TEST(V1Layers, MovingStatisticsChangeOnlyWithTheUpdateOps) {
   const tf::Session session(graph);
   session.run(v1::global_variables_initializer());
   session.run(y);
-  EXPECT_TRUE(is_close(session.run(mean), tf::zeros({1})));
+  EXPECT_TRUE(is_close(session.run(mean), tf::Tensor::copy_of(std::vector{0.0F})));
   session.run(train);
-  EXPECT_TRUE(is_close(session.run(mean), tf::ones({1})));
+  EXPECT_TRUE(is_close(session.run(mean), tf::Tensor::copy_of(std::vector{1.0F})));
 }
 
 TEST(V1Layers, ErrorsNameTheCause) {
