@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/box_kind.h"
-#include "cli/layout.h"
+#include "tfcpp/core/drawing.h"
 #include "tfcpp/load/model.h"
 
 namespace tfcpp::cli {
@@ -23,9 +23,9 @@ struct Box {
 /// What is worth drawing of a signature. Whatever follows from weights, constants and shapes alone is left out.
 struct Diagram {
   std::vector<Box> boxes;
-  std::vector<Link> links;
+  std::vector<drawing::Link> links;
   /// From the start of a TensorFlow 1 loop to the box that sends a value back to it.
-  std::vector<Link> loops;
+  std::vector<drawing::Link> loops;
 };
 
 Diagram diagram_of(const Signature& signature);

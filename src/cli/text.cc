@@ -8,18 +8,6 @@ namespace tfcpp::cli {
 
 std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
-std::string printable(const std::string& text) {
-  std::string line = Json::parse(json_text(text));
-  std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
-  return line;
-}
-
-std::string with_commas(std::int64_t number) {
-  std::string digits = std::to_string(number);
-  for (auto position = std::ssize(digits) - 3; position > 0; position -= 3) digits.insert(position, ",");
-  return digits;
-}
-
 void print_table(const std::vector<std::vector<std::string>>& rows, const std::string& indent) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {

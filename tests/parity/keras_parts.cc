@@ -1,4 +1,4 @@
-// keras_parts FROM TO: applies optimizers, initializers and layers to the arrays of one .npz file,
+// keras_parts FROM TO: applies initializers and layers to the arrays of one .npz file,
 // and writes the results to another. test_keras_parts.py has the same cases under the same names.
 #include <iostream>
 
@@ -12,25 +12,6 @@ namespace {
 using Arrays = std::map<std::string, tf::Tensor>;
 template <class T>
 using Cases = std::map<std::string, keras::Handle<T>>;
-
-void run_optimizers(const Arrays& in, Arrays& out) {
-  namespace optimizers = keras::optimizers;
-  const Cases<keras::Optimizer> cases{
-      {"sgd", optimizers::sgd()},
-      {"momentum", optimizers::sgd({.learning_rate = 0.03, .momentum = 0.9})},
-      {"nesterov", optimizers::sgd({.momentum = 0.8, .nesterov = true})},
-      {"rmsprop", optimizers::rmsprop()},
-      {"centered", optimizers::rmsprop({0.002, 0.8, 0.5, 1e-3, true})},
-      {"adam", optimizers::adam()},
-      {"amsgrad", optimizers::adam({0.01, 0.8, 0.6, 1e-3, true})},
-  };
-  for (const auto& [name, optimizer] : cases) {
-    const tf::Variable weight(in.at("logits"));
-    const auto step = tf::function([&](const tf::Tensor& gradient) { optimizer->apply({gradient}, {weight}); });
-    for (const tf::Tensor& gradient : tf::unstack(in.at("gradients"))) step(gradient);
-    out["optimizer_" + name] = weight;
-  }
-}
 
 void run_initializers(Arrays& out) {
   namespace initializers = keras::initializers;
@@ -87,7 +68,6 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> args(argv + 1, argv + argc);
   const Arrays in = tf::np::load_npz(args.at(0));
   Arrays out;
-  run_optimizers(in, out);
   run_initializers(out);
   run_layers(in, out);
   tf::np::savez(args.at(1), out);

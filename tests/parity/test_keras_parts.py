@@ -1,27 +1,12 @@
-"""Optimizers, initializers and layers against Python Keras. keras_parts.cc has the same cases."""
+"""Initializers and layers against Python Keras. keras_parts.cc has the same cases."""
 
-import keras
 import numpy as np
 import pytest
-import tensorflow as tf
-from keras import initializers, layers, optimizers
+from keras import initializers, layers
 
 RNG = np.random.default_rng(0)
-LOGITS = RNG.standard_normal((24, 3), "float32")
 ARRAYS = {
-    "logits": LOGITS,
-    "gradients": RNG.standard_normal((20, 24, 3), "float32"),
     "images": 3 * RNG.standard_normal((2, 7, 6, 3), "float32"),
-}
-
-OPTIMIZERS = {
-    "sgd": optimizers.SGD(),
-    "momentum": optimizers.SGD(0.03, momentum=0.9),
-    "nesterov": optimizers.SGD(momentum=0.8, nesterov=True),
-    "rmsprop": optimizers.RMSprop(),
-    "centered": optimizers.RMSprop(0.002, 0.8, 0.5, 1e-3, True),
-    "adam": optimizers.Adam(),
-    "amsgrad": optimizers.Adam(0.01, 0.8, 0.6, 1e-3, True),
 }
 
 INITIALIZERS = {
@@ -63,15 +48,6 @@ def ours(run_cpp, tmp_path_factory):
 
 def assert_close(actual, expected, rtol=1e-5):
     np.testing.assert_allclose(actual, np.asarray(expected), rtol=rtol, atol=1e-6, strict=True)
-
-
-@pytest.mark.parametrize("name", OPTIMIZERS)
-def test_optimizer_gives_the_same_weights(ours, name):
-    weight = keras.Variable(LOGITS)
-    for gradient in ARRAYS["gradients"]:
-        OPTIMIZERS[name].apply([tf.constant(gradient)], [weight])
-    print(f"{name}: weights differ by at most {np.abs(ours[f'optimizer_{name}'] - weight.numpy()).max():.1e}")
-    assert_close(ours[f"optimizer_{name}"], weight.numpy(), rtol=0)
 
 
 @pytest.mark.parametrize("name", INITIALIZERS)

@@ -19,3 +19,4 @@
 #include "tfcpp/keras/optimizers.h"
 #include "tfcpp/keras/saving.h"
 #include "tfcpp/keras/sequential.h"
+#include "tfcpp/keras/utils/plot.h"

@@ -4,6 +4,7 @@
 
 #include "keras/models/node.h"
 #include "keras/support/tensors.h"
+#include "tfcpp/core/text.h"
 #include "tfcpp/keras/functional.h"
 
 namespace tfcpp::keras {
@@ -14,27 +15,36 @@ using Row = std::vector<std::string>;
 constexpr std::size_t kCountColumn = 2;
 constexpr std::size_t kGap = 3;
 
-std::string with_commas(std::int64_t count) {
-  std::string text = std::to_string(count);
-  for (auto at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(at, ",");
-  return text;
-}
-
-/// The model if it is a graph that a plain list of layers would misrepresent, or else null.
-const Functional* as_branching(const Model& model) {
-  const auto* graph = dynamic_cast<const Functional*>(&model);
-  if (graph == nullptr) return nullptr;
-  const bool merges = std::ranges::any_of(graph->nodes(), [](const Node* node) { return node->sources().size() > 1; });
-  return merges || graph->nodes().size() != model.children().size() ? graph : nullptr;
-}
-
-std::string sources_of(const Handle<Layer>& layer, const Functional& graph) {
-  std::vector<std::string> names;
-  for (const Node* node : graph.nodes()) {
-    if (node->layer != layer) continue;
-    for (const KerasTensor& input : node->sources()) names.push_back(input.layer()->name());
+/// Whether each call takes just the result of the one before, so that a plain list of layers tells all.
+bool is_chain(const Functional& graph) {
+  const std::vector<const Node*>& nodes = graph.nodes();
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    const std::vector<KerasTensor> sources = nodes[i]->sources();
+    if (sources.size() != 1 || &sources[0].node() != nodes[i - 1]) return false;
   }
-  return detail::join(names);
+  return nodes.size() == graph.operations().size();
+}
+
+/// A layer's calls in a graph.
+struct Calls {
+  TensorSpecs last_outputs;
+  std::vector<std::string> sources;
+};
+
+std::map<const Layer*, Calls> calls_in(const Functional& graph) {
+  std::vector<const Node*> nodes = graph.nodes();
+  std::ranges::sort(nodes, {}, &Node::serial);
+  std::map<const Layer*, Calls> calls;
+  for (const Node* node : nodes) {
+    Calls& entry = calls[&*node->layer];
+    entry.last_outputs = node->outputs;
+    for (const KerasTensor& source : node->sources()) {
+      const bool is_one_of_several = source.node().outputs.size() > 1;
+      entry.sources.push_back(source.layer()->name() +
+                              (is_one_of_several ? detail::concat('[', source.index(), ']') : ""));
+    }
+  }
+  return calls;
 }
 
 /// The first row is the heading.
@@ -50,7 +60,7 @@ void print_table(std::ostream& out, const std::vector<Row>& rows) {
       const std::string padding(widths[i] - row[i].size(), ' ');
       line += (i == kCountColumn ? padding + row[i] : row[i] + padding) + std::string(kGap, ' ');
     }
-    out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+    out << detail::printable(line.substr(0, line.find_last_not_of(' ') + 1)) << '\n';
     if (&row == &rows.front() || &row == &rows.back()) out << rule << '\n';
   }
 }
@@ -60,20 +70,27 @@ void print_table(std::ostream& out, const std::vector<Row>& rows) {
 void Model::summary() const { summary(std::cout); }
 
 void Model::summary(std::ostream& out) const {
-  const Functional* graph = as_branching(*this);
+  using detail::with_commas;
+  const auto* graph = dynamic_cast<const Functional*>(this);
+  const bool branches = graph != nullptr && !is_chain(*graph);
+  const auto calls = graph != nullptr ? calls_in(*graph) : std::map<const Layer*, Calls>();
   std::vector<Row> rows{{"Layer (type)", "Output Shape", "Param #"}};
-  if (graph != nullptr) rows[0].emplace_back("Connected to");
+  if (branches) rows[0].emplace_back("Connected to");
   for (const Handle<Layer>& layer : graph != nullptr ? graph->operations() : layers()) {
-    const auto shapes = layer->output_specs().map([](const TensorSpec& spec) { return spec.shape; });
+    const TensorSpecs outputs = graph != nullptr ? calls.at(&*layer).last_outputs : layer->output_specs();
+    const auto shapes = outputs.map([](const TensorSpec& spec) { return spec.shape; });
     rows.push_back({layer->name() + " (" + layer->class_name() + ")", layer->built() ? detail::join(shapes) : "?",
                     layer->built() ? with_commas(layer->count_params()) : "unbuilt"});
-    if (graph != nullptr) rows.back().push_back(sources_of(layer, *graph));
+    if (branches) rows.back().push_back(detail::join(calls.at(&*layer).sources));
   }
-  out << "Model: \"" << name() << "\"\n";
+  out << "Model: \"" << detail::printable(name()) << "\"\n";
   print_table(out, rows);
-  out << "Total params: " << with_commas(count_params()) << '\n'
+  const std::int64_t optimizer_params =
+      compiled() && optimizer()->built() ? count_elements(optimizer()->variables()) : 0;
+  out << "Total params: " << with_commas(count_params() + optimizer_params) << '\n'
       << "Trainable params: " << with_commas(count_elements(trainable_weights())) << '\n'
       << "Non-trainable params: " << with_commas(count_elements(non_trainable_weights())) << '\n';
+  if (optimizer_params > 0) out << "Optimizer params: " << with_commas(optimizer_params) << '\n';
 }
 
 }  // namespace tfcpp::keras

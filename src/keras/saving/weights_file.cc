@@ -69,8 +69,18 @@ Store Layout::store() const {
   };
   Store store;
   for (const auto& [path, layer] : layers) store[path] = stored(layer->name(), layer->own_weights());
-  for (const auto& [path, model] : optimizer_owners_)
-    store[path] = stored(model->optimizer()->name(), model->optimizer()->variables());
+  for (const auto& [path, model] : optimizer_owners_) {
+    const Handle<Optimizer> optimizer = model->optimizer();
+    store[path] = stored(optimizer->name(), optimizer->variables());
+    // Python looks for a second copy of the state of the optimizers inside another.
+    UniqueNames names;
+    for (const Handle<Optimizer>& inner : optimizer->inner_optimizers()) {
+      const std::string place = optimizer->class_name() == "MultiOptimizer"
+                                    ? "optimizers/" + names.next(to_snake_case(inner->class_name()))
+                                    : "inner_optimizer";
+      store[path + place + '/'] = stored(inner->name(), inner->variables());
+    }
+  }
   return store;
 }
 

@@ -1,28 +1,16 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
-/// Places the boxes of a directed graph in rows, from top to bottom, and routes its edges between them.
-namespace tfcpp::cli {
+#include "tfcpp/core/drawing.h"
 
-struct Point {
-  double x = 0;
-  double y = 0;
-};
+/// Places the boxes of a directed graph in rows, from top to bottom, and routes its edges between them.
+namespace tfcpp::drawing {
 
 struct Rectangle {
   Point center{};
   double width = 0;
   double height = 0;
-};
-
-/// From a box to a later one, by their indices.
-struct Link {
-  std::size_t from = 0;
-  std::size_t to = 0;
-
-  auto operator<=>(const Link&) const = default;
 };
 
 struct Placement {
@@ -36,4 +24,4 @@ struct Placement {
 /// Only the sizes of `boxes` are read.
 Placement place(const std::vector<Rectangle>& boxes, const std::vector<Link>& links);
 
-}  // namespace tfcpp::cli
+}  // namespace tfcpp::drawing

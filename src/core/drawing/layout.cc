@@ -1,4 +1,4 @@
-#include "cli/layout.h"
+#include "core/drawing/layout.h"
 
 #include <algorithm>
 #include <limits>
@@ -6,7 +6,7 @@
 #include <ranges>
 #include <utility>
 
-namespace tfcpp::cli {
+namespace tfcpp::drawing {
 namespace {
 
 constexpr double kRowGap = 40;
@@ -251,4 +251,4 @@ Placement place(const std::vector<Rectangle>& boxes, const std::vector<Link>& li
   return Layout(boxes, links).finish(links);
 }
 
-}  // namespace tfcpp::cli
+}  // namespace tfcpp::drawing
