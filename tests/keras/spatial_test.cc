@@ -4,6 +4,7 @@
 #include "support/expect.h"
 #include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/data/dataset.h"
+#include "tfcpp/keras/layers/activation.h"
 #include "tfcpp/keras/layers/convolution.h"
 #include "tfcpp/keras/layers/image_preprocessing.h"
 #include "tfcpp/keras/layers/pooling.h"
@@ -51,6 +52,12 @@ TEST(Convolution, IsDepthwiseWithUnequalStrides) {
   strided->compute_output_shape(x.shape());
   strided->set_weights(dense->get_weights());
   EXPECT_TRUE(is_close(strided(x), everywhere(tf::all, tf::slice(0, tf::none, 2), tf::slice(0, tf::none, 3)), 1e-5));
+}
+
+TEST(Convolution, OwnsTheWeightsOfItsActivation) {
+  const auto layer = layers::conv1d(2, 1, {.activation = layers::prelu()});
+  layer(tf::ones({1, 3, 1}));
+  EXPECT_EQ(layer->trainable_weights().size(), 3);
 }
 
 TEST(SpatialLayers, KnowTheirOutputShapes) {
