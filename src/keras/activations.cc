@@ -100,9 +100,11 @@ Tensor sparsemax(const Tensor& x, const LastAxisOptions& options) {
   const int axis = options.axis;
   const Tensor sorted = sort(x, {.axis = axis, .direction = "descending"});
   const Tensor ones = ones_like(sorted);
-  const Tensor kept = sorted * cumsum(ones, {.axis = axis}) > cumsum(sorted, {.axis = axis}) - 1;
+  const Tensor totals = cumsum(sorted, {.axis = axis});
+  const Tensor kept = sorted * cumsum(ones, {.axis = axis}) > totals - 1;
   const auto sum_of_kept = [&](const Tensor& values) { return reduce_sum(where(kept, values, 0), {axis, true}); };
-  return maximum(x - (sum_of_kept(sorted) - 1) / sum_of_kept(ones), 0);
+  // The paper sums `sorted` here. Keras sums `totals`, and models were trained with that.
+  return maximum(x - (sum_of_kept(totals) - 1) / sum_of_kept(ones), 0);
 }
 
 }  // namespace activations

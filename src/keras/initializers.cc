@@ -50,14 +50,11 @@ VarianceScalingOptions scaling(double scale, FanMode mode, Distribution distribu
 }
 
 /// The weights of the cosines that make up each window. Bartlett's is a triangle, and has none.
-std::array<double, 5> window_terms(const std::string& name) {
-  static constexpr auto kWindows = std::to_array<std::pair<std::string_view, std::array<double, 5>>>({
+std::array<double, 3> window_terms(const std::string& name) {
+  static constexpr auto kWindows = std::to_array<std::pair<std::string_view, std::array<double, 3>>>({
       {"hann", {0.5, -0.5}},
       {"hamming", {0.54, -0.46}},
       {"blackman", {0.42, -0.5, 0.08}},
-      {"blackmanharris", {0.35875, -0.48829, 0.14128, -0.01168}},
-      {"nuttall", {0.3635819, -0.4891775, 0.1365995, -0.0106411}},
-      {"flattop", {0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368}},
       {"bartlett", {}},
       {"boxcar", {1}},
   });

@@ -1,5 +1,6 @@
 """Attention layers, and the masks that they take."""
 
+import keras
 from keras import layers
 from keras_harness import case, floats, harness, tokens
 
@@ -34,10 +35,22 @@ def block(x):
     return layers.Add()([x, layers.Dense(4)(layers.Dense(8, "gelu")(x))])
 
 
+def any_length(connect):
+    def model(_query, _value):
+        inputs = [keras.Input((None, 4)), keras.Input((None, 4))]
+        return keras.Model(inputs, connect(*inputs))
+
+    return case(model, QUERY, VALUE)
+
+
 CASES = {
     "heads": heads(),
     "block": case(block, QUERY),
     "masked_blocks": case(lambda x: block(block(layers.Embedding(10, 4, mask_zero=True)(x))), tokens(5)),
+    "masks_used_up": embedded(
+        lambda q, v: layers.Add()([q, layers.MultiHeadAttention(2, 3)(layers.Dropout(0.1)(q), v)])
+    ),
+    "masks_left": embedded(lambda q, v: layers.Add()([q, layers.GroupQueryAttention(3, 2, 1)(q, v)])),
     "options": heads(inputs=(QUERY, VALUE, KEY), value_dim=2, use_bias=False, output_shape=(2, 3), use_gate=True),
     "penalties": heads(kernel_regularizer="l1", activity_regularizer="l2", bias_constraint="non_neg", output_shape=5),
     "causal": heads(["use_causal_mask"]),
@@ -51,6 +64,8 @@ CASES = {
     "carried_masks": embedded(lambda q, v: layers.MultiHeadAttention(2, 3)(query=q, value=v)),
     "grouped": with_mask(lambda: layers.GroupQueryAttention(3, 4, 2, use_gate=True, sliding_window=3)),
     "grouped_masks": embedded(lambda q, v: layers.GroupQueryAttention(3, 2, 1)(q, v, use_causal_mask=True)),
+    "grouped_any_length": any_length(lambda q, v: layers.GroupQueryAttention(3, 4, 2)(q, v, use_causal_mask=True)),
+    "luong_any_length": any_length(lambda q, v: layers.Attention()([q, v], use_causal_mask=True)),
     "luong": listed(layers.Attention, return_attention_scores=True),
     "luong_options": listed(lambda: layers.Attention(True, "concat", 0.3, 2), True, use_causal_mask=True),
     "luong_masks": embedded(lambda q, v: layers.Attention(use_scale=True)([q, v])),

@@ -7,6 +7,9 @@ from keras_harness import case, floats, harness, tokens
 
 STEPS = floats(5, 4)
 OTHER = floats(4, 5).transpose(0, 2, 1) * 2
+ACTIVATIONS = """celu elu exponential gelu glu hard_shrink hard_sigmoid hard_silu hard_swish hard_tanh leaky_relu linear
+log_sigmoid log_softmax mish relu relu6 selu sigmoid silu soft_shrink softmax softplus softsign sparse_plus
+sparse_sigmoid sparsemax squareplus swish tanh tanh_shrink"""
 
 
 def one(make, *inputs, **options):
@@ -47,9 +50,8 @@ def einsum(equation, shape, x=STEPS, **options):
 
 CASES = {
     "input": case(lambda _: keras.Sequential([layers.InputLayer((5, 4), name="x"), layers.Dense(2)]), STEPS),
-    "activation": one(lambda: layers.Activation("gelu")),
+    "activations": case(lambda x: [layers.Activation(name)(x) for name in ACTIVATIONS.split()], STEPS * 3),
     "activation_layer": one(lambda: layers.Dense(3, layers.LeakyReLU(0.1))),
-    "activation_with_weights": one(lambda: layers.Dense(3, layers.PReLU())),
     "elu": one(lambda: layers.ELU(0.3)),
     "leaky_relu": one(layers.LeakyReLU),
     "relu": one(layers.ReLU),

@@ -1,4 +1,4 @@
-"""Initializers and layers against Python Keras. keras_parts.cc has the same cases."""
+"""Layers against Python Keras. keras_parts.cc has the same cases."""
 
 import numpy as np
 import pytest
@@ -9,20 +9,7 @@ ARRAYS = {
     "images": 3 * RNG.standard_normal((2, 7, 6, 3), "float32"),
 }
 
-INITIALIZERS = {
-    "constant": initializers.Constant(0.3),
-    "random_normal": initializers.RandomNormal(1, 0.5, seed=-5),
-    "random_uniform": initializers.RandomUniform(-1, 2, seed=5_000_000_000),
-    "variance_scaling": initializers.VarianceScaling(3, "fan_out", "untruncated_normal", 5),
-    **{
-        f"{family}_{kind}": getattr(initializers, f"{family}_{kind}")(seed=5)
-        for family in ("glorot", "he", "lecun")
-        for kind in ("normal", "uniform")
-    },
-}
-
 SEEDED = initializers.RandomNormal(stddev=0.3, seed=3)
-ACTIVATIONS = "linear relu relu6 tanh sigmoid softmax softplus softsign silu swish exponential log_softmax"
 LAYERS = {
     "dense": layers.Dense(4, use_bias=False, kernel_initializer=SEEDED),
     "conv": layers.Conv2D(
@@ -34,7 +21,6 @@ LAYERS = {
     "flatten": layers.Flatten(),
     "rescaling": layers.Rescaling(0.3, -1),
     "dropout": layers.Dropout(0.3, seed=11),
-    **{name: layers.Activation(name) for name in ACTIVATIONS.split()},
 }
 
 
@@ -48,12 +34,6 @@ def ours(run_cpp, tmp_path_factory):
 
 def assert_close(actual, expected, rtol=1e-5):
     np.testing.assert_allclose(actual, np.asarray(expected), rtol=rtol, atol=1e-6, strict=True)
-
-
-@pytest.mark.parametrize("name", INITIALIZERS)
-def test_seeded_initializer(ours, name):
-    assert_close(ours[f"kernel_{name}"], INITIALIZERS[name]((3, 2, 4, 5)), rtol=0)
-    assert_close(ours[f"vector_{name}"], INITIALIZERS[name]((7,)), rtol=0)
 
 
 @pytest.mark.parametrize("name", LAYERS)

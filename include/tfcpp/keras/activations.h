@@ -119,6 +119,7 @@ Tensor glu(const Tensor& x);
 Tensor glu(const Tensor& x, const LastAxisOptions& options);
 Tensor log_softmax(const Tensor& x);
 Tensor log_softmax(const Tensor& x, const LastAxisOptions& options);
+/// Keras's arithmetic, whose results need not sum to 1.
 Tensor sparsemax(const Tensor& x);
 Tensor sparsemax(const Tensor& x, const LastAxisOptions& options);
 // A cross-entropy that is given the result of one of these works from `x`, and so loses no precision.

@@ -81,7 +81,7 @@ struct STFTScalingSet {
 };
 struct STFTOptions {
   Choice<STFTSideSet> side = STFTSideSet::real;
-  /// SciPy's name: "hann", "hamming", "blackman", "blackmanharris", "nuttall", "flattop", "bartlett" or "boxcar".
+  /// SciPy's name: "hann", "hamming", "blackman", "bartlett" or "boxcar".
   std::optional<std::string> window = "hann";
   std::optional<Choice<STFTScalingSet>> scaling = STFTScalingSet::density;
   bool periodic = false;

@@ -1,5 +1,6 @@
 // What happens around a layer's `call`: checks, building, the training flag, masks and the activity penalty.
 #include <algorithm>
+#include <set>
 
 #include "keras/backend/shared_state.h"
 #include "keras/layer/state.h"
@@ -10,6 +11,9 @@
 namespace tfcpp::keras {
 namespace {
 
+/// The tensors given to `use_up_mask`. Each masked form of a tensor has an owner of its own.
+thread_local std::set<std::weak_ptr<detail::TensorData>, std::owner_less<>> used_up;
+
 /// One of the calls that a thread is inside.
 class Frame {
  public:
@@ -19,13 +23,20 @@ class Frame {
   }
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
-  ~Frame() { innermost = outer; }
+  ~Frame() {
+    innermost = outer;
+    if (outer == nullptr) used_up.clear();
+  }
 
   static inline thread_local const Frame* innermost = nullptr;
   const Layer* layer;
   const Frame* outer;
   Training training;
 };
+
+Tensor without_used_mask(const Tensor& input) {
+  return used_up.contains(input.shared_data()) ? with_mask(input, {}) : input;
+}
 
 TensorSpec spec_of(const Tensor& tensor) { return tensor.spec(); }
 
@@ -79,6 +90,10 @@ void check_options(const CallOptions& options, const std::vector<std::string>& a
 
 }  // namespace
 
+void use_up_mask(const Tensor& tensor) {
+  if (mask_of(tensor).defined()) used_up.insert(tensor.shared_data());
+}
+
 std::string call_path(const Layer& innermost) {
   const Frame* frame = Frame::innermost;
   // A constructor may make weights, before the layer has its automatic name.
@@ -115,7 +130,8 @@ Tensors Layer::run(const Tensors& inputs, CallOptions options) {
   check_options(options, state_->call_options);
   if (options.mask.size() > inputs.size())
     throw InvalidArgumentError("expected a mask for each of ", inputs.size(), " inputs, got ", options.mask.size());
-  const Tensors converted = convert_inputs(with_masks(inputs, std::exchange(options.mask, {}).items(), true));
+  const Tensors converted =
+      convert_inputs(with_masks(inputs.map(without_used_mask), std::exchange(options.mask, {}).items(), true));
   build_once(converted);
   check_inputs(converted, state_->requirements);
 

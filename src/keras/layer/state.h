@@ -47,6 +47,9 @@ void for_each_layer(const Layer& layer, const std::function<void(const Layer&)>&
 /// The names of the layers that this thread is calling, each followed by a slash.
 std::string call_path(const Layer& innermost);
 
+/// Until this thread's outermost call ends, layers that are given `tensor` see no mask on it.
+void use_up_mask(const Tensor& tensor);
+
 template <class T>
 T only_result(const Layer& layer, const Group<T>& results) {
   if (results.size() == 1) return results[0];

@@ -1,8 +1,10 @@
 #include "tfcpp/keras/layers/attention.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "keras/config/builtin.h"
+#include "keras/layer/state.h"
 #include "keras/support/axes.h"
 #include "keras/support/checks.h"
 #include "tfcpp/keras/layers/activation.h"
@@ -119,16 +121,16 @@ struct MultiHeadAttention::Parts {
 MultiHeadAttention::MultiHeadAttention(std::int64_t num_heads, std::int64_t key_dim,
                                        const MultiHeadAttentionOptions& options)
     : MultiHeadAttention(layer_setup(options, "num_heads", num_heads, "key_dim", key_dim), num_heads, num_heads,
-                         key_dim, options, "") {}
+                         key_dim, options, false) {}
 
 MultiHeadAttention::MultiHeadAttention(const LayerSetup& setup, std::int64_t num_heads, std::int64_t num_key_heads,
-                                       std::int64_t key_dim, MultiHeadAttentionOptions options, std::string prefix)
+                                       std::int64_t key_dim, MultiHeadAttentionOptions options, bool is_grouped)
     : AttentionLayer(setup),
       num_heads_(require_positive(num_heads, "the number of heads")),
       num_key_heads_(require_positive(num_key_heads, "num_key_value_heads")),
       key_dim_(require_positive(key_dim, "the size of a head")),
       options_(std::move(options)),
-      prefix_(std::move(prefix)) {
+      is_grouped_(is_grouped) {
   if (num_heads % num_key_heads != 0) {
     throw InvalidArgumentError("Expected num_query_heads to be a multiple of num_key_value_heads, got ", num_heads,
                                " and ", num_key_heads);
@@ -192,17 +194,18 @@ void MultiHeadAttention::build_list(const std::vector<Shape>& input_shapes) {
   const int steps = rank - 1;
   const std::int64_t value_dim = options_.value_dim.value_or(key_dim_);
   const Shape result = options_.output_shape.list().empty() ? Shape{query[-1]} : Shape(options_.output_shape.list());
+  const std::string prefix = is_grouped_ ? "_" : "";  // Of Python's attributes, which are paths in files.
   // They are made in Python's order, which decides their seeds and the order of the weights.
   parts_ = std::make_shared<const Parts>(Parts{
-      add_projection(prefix_ + "query_dense", "query", steps, 1, {num_heads_, key_dim_}),
-      add_projection(prefix_ + "key_dense", "key", steps, 1, {num_key_heads_, key_dim_}),
+      add_projection(prefix + "query_dense", "query", steps, 1, {num_heads_, key_dim_}),
+      add_projection(prefix + "key_dense", "key", steps, 1, {num_key_heads_, key_dim_}),
       options_.use_gate
           ? std::optional(add_projection("_gate_dense", "gate", steps, 1, {num_heads_, value_dim}, "sigmoid"))
           : std::nullopt,
-      add_projection(prefix_ + "value_dense", "value", steps, 1, {num_key_heads_, value_dim}),
+      add_projection(prefix + "value_dense", "value", steps, 1, {num_key_heads_, value_dim}),
       register_layer("_softmax", softmax({.axis = key_axes, .dtype = dtype_policy()})),
       register_layer("_dropout_layer", dropout(options_.dropout, {.seed = options_.seed, .dtype = dtype_policy()})),
-      add_projection(prefix_ + "output_dense", "attention_output", steps, 2, result), static_cast<int>(attended.size()),
+      add_projection(prefix + "output_dense", "attention_output", steps, 2, result), static_cast<int>(attended.size()),
       detail::concat(queries, ',', keys, "->", scores), detail::concat(scores, ',', keys, "->", queries)});
 }
 
@@ -231,6 +234,7 @@ Tensors MultiHeadAttention::call_list(const Tensors& inputs, const CallOptions& 
   const Tensor key = for_each_head(parts.key(inputs.items().back()));
   const Tensor value = for_each_head(parts.value(inputs[1]));
   const Tensor mask = joint_mask(inputs, options);
+  if (!is_grouped_) std::ranges::for_each(inputs, use_up_mask);
   const double scale = 1 / std::sqrt(static_cast<double>(key_dim_));
 
   // Python has these two ways. For a query that sees no key, the first gives equal weights and the second zeros.
@@ -266,7 +270,7 @@ GroupedQueryAttention::GroupedQueryAttention(std::int64_t head_dim, std::int64_t
                           .bias_constraint = options.bias_constraint,
                           .use_gate = options.use_gate,
                           .seed = options.seed},
-                         "_") {}
+                         true) {}
 
 Handle<Attention> attention(const AttentionOptions& options) { return make<Attention>(options); }
 Handle<AdditiveAttention> additive_attention(const AdditiveAttentionOptions& options) {

@@ -63,8 +63,8 @@ Normalization::Normalization(const NormalizationOptions& options)
 }
 
 void Normalization::build(const Shape& input_shape) {
-  axes_ = other_axes(input_shape, other_axes(input_shape, axes_));  // In order, and counted from the front.
-  const Shape sizes = select_axes(input_shape, axes_);
+  const std::vector<std::int64_t> in_order = other_axes(input_shape, other_axes(input_shape, axes_));
+  const Shape sizes = select_axes(input_shape, in_order);
   if (!sizes.is_fully_defined()) throw InvalidArgumentError("expected the sizes of its axes to be known, got ", sizes);
   for (Tensor& values : given_) values = broadcast_to(values, sizes);
   if (given_.empty()) {
@@ -73,6 +73,7 @@ void Normalization::build(const Shape& input_shape) {
     // Python keeps this in files, and never counts with it.
     add_weight({}, {.initializer = "zeros", .dtype = int64, .trainable = false, .name = "count"});
   }
+  axes_ = in_order;
   InputSpec spec;
   for (std::int64_t& axis : axes_) {
     // As its statistics broadcast, a sample without a batch axis works too.
@@ -104,9 +105,11 @@ void Normalization::adapt_to(const std::function<Tensor()>& next_batch) {
   RunningMoments moments;
   Shape checked = Shape::unknown();
   for (Tensor batch = next_batch(); batch.defined(); batch = next_batch()) {
+    const std::vector<std::int64_t> reduced = other_axes(batch.shape(), axes_);
+    const Shape shape = !reduced.empty() && reduced[0] == 0 ? batch.shape().with_dim(0, -1) : batch.shape();
     // This builds the layer, or else checks the batch against it.
-    if (batch.shape() != checked) compute_output_shape(checked = batch.shape());
-    moments.add(batch, other_axes(checked, axes_));
+    if (std::exchange(checked, shape) != shape) compute_output_shape(shape);
+    moments.add(batch, reduced);
   }
   if (moments.count == 0) throw InvalidArgumentError("Normalization '", name(), "': expected samples to adapt to");
   const std::vector<Variable> adapted = own_weights();
@@ -127,7 +130,7 @@ void Normalization::adapt(const tfcpp::data::Dataset& data) {
   if (data.cardinality().item<std::int64_t>() == tfcpp::data::INFINITE_CARDINALITY)
     throw InvalidArgumentError("Normalization: expected a dataset that ends. Use take");
   constexpr int kBatchSize = 128;
-  const tfcpp::data::Iterator batches(features.shape.rank() == 1 ? data.batch(kBatchSize) : data);
+  const tfcpp::data::Iterator batches(features.shape.rank() == 1 && !axes_.empty() ? data.batch(kBatchSize) : data);
   adapt_to([&] { return batches.next_components().value_or(std::vector<Tensor>(1))[0]; });
 }
 

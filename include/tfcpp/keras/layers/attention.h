@@ -95,6 +95,7 @@ struct MultiHeadAttentionOptions {
   std::string name{};
 };
 /// The attention of a transformer. It takes an `attention_mask` of (batch, queries, keys), beside its inputs' masks.
+/// As in Python, it uses those up: later layers of a model see no mask on the same tensors, only on its result.
 class MultiHeadAttention : public AttentionLayer {
  public:
   MultiHeadAttention(std::int64_t num_heads, std::int64_t key_dim, const MultiHeadAttentionOptions& options = {});
@@ -102,9 +103,8 @@ class MultiHeadAttention : public AttentionLayer {
   std::vector<std::string> input_names() const override { return {"query", "value", "key"}; }
 
  protected:
-  /// `prefix` starts the attributes under which Python keeps the projections.
   MultiHeadAttention(const LayerSetup& setup, std::int64_t num_heads, std::int64_t num_key_heads, std::int64_t key_dim,
-                     MultiHeadAttentionOptions options, std::string prefix);
+                     MultiHeadAttentionOptions options, bool is_grouped);
   void build_list(const std::vector<Shape>& input_shapes) override;
   Tensors call_list(const Tensors& inputs, const CallOptions& options) override;
 
@@ -118,7 +118,7 @@ class MultiHeadAttention : public AttentionLayer {
   std::int64_t num_key_heads_;
   std::int64_t key_dim_;
   MultiHeadAttentionOptions options_;
-  std::string prefix_;
+  bool is_grouped_;
   std::shared_ptr<const Parts> parts_;
 };
 Handle<MultiHeadAttention> multi_head_attention(std::int64_t num_heads, std::int64_t key_dim,
@@ -142,7 +142,7 @@ struct GroupQueryAttentionOptions {
   DTypePolicy dtype{};
   std::string name{};
 };
-/// Attention in which several query heads share each head of the keys and values.
+/// Attention in which several query heads share each head of the keys and values. It leaves its inputs' masks.
 struct GroupedQueryAttention : MultiHeadAttention {
   GroupedQueryAttention(std::int64_t head_dim, std::int64_t num_query_heads, std::int64_t num_key_value_heads,
                         const GroupQueryAttentionOptions& options = {});
