@@ -69,6 +69,7 @@ CASES = {
     "stacked_masked": case(
         lambda x, m: L.RNN(stack(**DROPOUT), return_sequences=True)(x, mask=m), X, MASK, training=True
     ),
+    "stacked_states": case(lambda x: keras.tree.flatten(L.RNN(stack(), return_state=True)(x)), X),
     "bidirectional": case(lambda x: L.Bidirectional(L.LSTM(3))(x), X),
     "bidirectional_any_length": case(any_length(lambda: L.Bidirectional(L.GRU(3, return_sequences=True))), X),
     "bidirectional_states": case(

@@ -1,4 +1,4 @@
-"""TensorFlow 1's layers, losses and recurrent networks. The C++ restores Python's checkpoint, so the names must agree."""
+"""TensorFlow 1's layers, losses and RNNs. The C++ restores Python's checkpoint, so the names must agree."""
 
 import os
 import subprocess

@@ -50,7 +50,7 @@ inline Arguments arguments() {
   return [] { return Config::dict(); };
 }
 template <class T, class... Rest>
-Arguments arguments(const char* name, T value, const Rest&... rest) {
+Arguments arguments(const char* name, T value, const Rest&... rest) {  // NOLINT(*-value-param): it is moved.
   return [name, value = std::move(value), others = arguments(rest...)] {
     Config config = others();
     write_field(config, name, value);
