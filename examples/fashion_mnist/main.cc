@@ -54,7 +54,7 @@ void draw_predictions(keras::Model& model, const tf::Tensor& images, const tf::T
 
 void run(bool use_sample) {
   const std::string folder = use_sample ? SAMPLE_FOLDER : fashion_mnist::find_installed().value_or(SAMPLE_FOLDER);
-  const auto [x_train, y_train, x_test, y_test] = fashion_mnist::load_data(folder);
+  const auto [x_train, y_train, x_test, y_test] = fashion_mnist::read_folder(folder);
   std::printf("%ld training and %ld test images from %s\n\n", y_train.size(), y_test.size(), folder.c_str());
 
   keras::set_random_seed(1);

@@ -29,14 +29,19 @@ void write_archive(const std::string& path, const Arrays& arrays, bool compress)
 
 }  // namespace
 
-Arrays load_npz(const std::string& path) {
+Arrays load_npz(const std::string& path, const std::vector<std::string>& names) {
   return explaining("Cannot load", path, [&] {
     const detail::ZipReader archive(path, "Read a .npy file with np::load");
     Arrays arrays;
     for (const std::string& member : archive.names()) {
       const std::string name = member.substr(0, member.size() - (member.ends_with(kMemberSuffix) ? 4 : 0));
+      if (!names.empty() && std::ranges::count(names, name) == 0) continue;
       const auto keep = [&](const ReadBytes& read, std::uint64_t size) { arrays[name] = decode(read, size); };
       explaining("array", name, [&] { archive.stream(member, keep); });
+    }
+    for (const std::string& name : names) {
+      if (!arrays.contains(name))
+        throw NotFoundError("it has no array '", name, "', only ", detail::join(archive.names()));
     }
     return arrays;
   });

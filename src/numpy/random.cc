@@ -63,6 +63,11 @@ class Generator {
   std::optional<double> spare_gaussian_;
 };
 
+Generator seeded(std::int64_t seed) {
+  if (!std::in_range<std::uint32_t>(seed)) throw InvalidArgumentError("Expected a seed from 0 to 2^32 - 1, got ", seed);
+  return Generator(seed);
+}
+
 struct Shared {
   std::mutex mutex;
   Generator generator{std::random_device()()};
@@ -98,14 +103,18 @@ Tensor scaled(Tensor (*draws)(const ShapeLike&), const Tensor& offset, const Ten
   return offset + scale * draws(shape);
 }
 
-Tensor shuffled_positions(std::int64_t count) {
+Tensor shuffled_positions(std::int64_t count, Generator& generator) {
   Tensor order = Tensor::uninitialized(int64, {count});
   const auto positions = order.mutable_values<std::int64_t>();
   std::iota(positions.begin(), positions.end(), 0);
-  const std::scoped_lock lock(shared().mutex);
   Generator::Bits bits;
-  for (std::int64_t i = count - 1; i > 0; --i) std::swap(positions[i], positions[shared().generator.up_to(i, bits)]);
+  for (std::int64_t i = count - 1; i > 0; --i) std::swap(positions[i], positions[generator.up_to(i, bits)]);
   return order;
+}
+
+Tensor shuffled_positions(std::int64_t count) {
+  const std::scoped_lock lock(shared().mutex);
+  return shuffled_positions(count, shared().generator);
 }
 
 /// A number stands for the positions below it.
@@ -140,10 +149,8 @@ std::vector<std::int64_t> weighted_positions(std::vector<double> weights, std::i
 }  // namespace
 
 void seed(std::int64_t value) {
-  if (!std::in_range<std::uint32_t>(value))
-    throw InvalidArgumentError("Expected a seed from 0 to 2^32 - 1, got ", value);
   const std::scoped_lock lock(shared().mutex);
-  shared().generator = Generator(value);
+  shared().generator = seeded(value);
 }
 
 Tensor random(const ShapeLike& size) { return drawn<double>(known(size), &Generator::fraction); }
@@ -179,6 +186,14 @@ Tensor permutation(const ArrayLike& x) {
 void shuffle(Tensor& x) {
   if (x.rank() == 0) throw InvalidArgumentError("shuffle: expected at least one axis, got a scalar");
   x = permutation(x);
+}
+
+std::vector<Tensor> seeded_permutations(std::int64_t seed, const std::vector<std::int64_t>& sizes) {
+  Generator generator = seeded(seed);
+  std::vector<Tensor> orders;
+  orders.reserve(sizes.size());
+  for (const std::int64_t size : sizes) orders.push_back(shuffled_positions(size, generator));
+  return orders;
 }
 
 Tensor choice(const ArrayLike& a, const ChoiceOptions& options) {

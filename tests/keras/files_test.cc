@@ -131,7 +131,7 @@ TEST_F(Files, FashionMnistIsFoundInKerasCacheAndChecked) {
   EXPECT_EQ(fashion_mnist::find_installed(), cache);
   unsetenv("KERAS_HOME");
 
-  const auto load = [&] { return fashion_mnist::load_data(cache); };
+  const auto load = [&] { return fashion_mnist::read_folder(cache); };
   EXPECT_EQ(load().x_train.shape(), tf::Shape({1, 28, 28}));
   EXPECT_EQ(load().y_test.item<std::uint8_t>(), 9);
   write(one_label.substr(0, one_label.size() - 4), cache + "/t10k-labels-idx1-ubyte.gz");

@@ -152,7 +152,7 @@ def test_a_terminal_shows_progress(server):
     program = Path(os.environ["TFCPP_PROGRAMS"]) / "parity_keras_get_file"
     subprocess.run([program, server.url + "a.bin", "", "", "0", "0"], stdout=theirs, stderr=theirs, check=True)
     os.close(theirs)
-    with open(ours, "rb", buffering=0) as terminal:
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
         shown = b""
         while b"100%" not in shown:
             shown += terminal.read(4096)

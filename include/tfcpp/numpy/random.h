@@ -39,6 +39,9 @@ Tensor randint(std::int64_t low, std::int64_t high, const RandintOptions& option
 Tensor permutation(const ArrayLike& x);
 void shuffle(Tensor& x);
 
+/// What `RandomState(seed).permutation(size)` gives for each size in turn. The global generator is not used.
+std::vector<Tensor> seeded_permutations(std::int64_t seed, const std::vector<std::int64_t>& sizes);
+
 struct ChoiceOptions {
   ShapeLike size{};
   bool replace = true;

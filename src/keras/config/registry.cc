@@ -27,6 +27,7 @@ constexpr std::array kFamilies{
     image_preprocessing_classes,
     initializer_classes,
     lambda_classes,
+    lookup_classes,
     loss_classes,
     merge_classes,
     metric_classes,
@@ -40,6 +41,7 @@ constexpr std::array kFamilies{
     reshaping_classes,
     schedule_classes,
     spatial_classes,
+    text_classes,
     wrapper_classes,
 };
 // clang-format on

@@ -89,7 +89,7 @@ class GraphWriter {
       keyword("mask", tensors(options.mask));
     }
     for (std::size_t i = 0; i < std::min(names.size(), node.inputs.size()); ++i) {
-      if (i < node.positional)
+      if (i < node.positional && names[i] != "count_weights")  // Python takes that one only by name.
         args.append(tensors(node.inputs[i]));
       else
         keyword(names[i], tensors(node.inputs[i]));

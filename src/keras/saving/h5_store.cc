@@ -13,6 +13,8 @@
 namespace tfcpp::keras {
 namespace {
 
+constexpr const char* kIdfWeights = "idf_weights";
+
 /// Sole and silent use of HDF5, which is not thread-safe and prints its errors.
 class Hdf5Turn {
   static inline std::mutex mutex_;
@@ -51,7 +53,9 @@ Tensor read_array(const HighFive::DataSet& array) {
 StoredObject read_object(const HighFive::Group& group) {
   StoredObject object;
   if (group.hasAttribute("name")) group.getAttribute("name").read(object.name);
-  for (std::size_t i = 0; i < group.getNumberObjects(); ++i)
+  const bool weighted = group.exist(kIdfWeights);
+  if (weighted) object.idf_weights = read_array(group.getDataSet(kIdfWeights));
+  for (std::size_t i = 0; i < group.getNumberObjects() - (weighted ? 1 : 0); ++i)
     object.values.push_back(read_array(group.getDataSet(std::to_string(i))));
   return object;
 }
@@ -84,6 +88,7 @@ std::string hdf5_image(const Store& store) {
       HighFive::Group group = file.createGroup(path + "vars");
       group.createAttribute("name", object.name);
       for (std::size_t i = 0; i < object.values.size(); ++i) write_array(group, std::to_string(i), object.values[i]);
+      if (object.idf_weights.defined()) write_array(group, kIdfWeights, object.idf_weights);
     }
     file.flush();
     std::string image(std::max<ssize_t>(0, H5Fget_file_image(file.getId(), nullptr, 0)), '\0');

@@ -13,6 +13,8 @@ namespace tfcpp::keras {
 struct StoredObject {
   std::string name;
   std::vector<Tensor> values;
+  /// The one array that has a name, in a lookup layer.
+  Tensor idf_weights{};
 };
 
 /// Objects by the path of the group that holds their "vars". The model's is "/", and all end in a slash.

@@ -6,6 +6,7 @@
 #include "keras/support/assignments.h"
 #include "keras/support/naming.h"
 #include "tfcpp/core/file.h"
+#include "tfcpp/keras/layers/lookup.h"
 
 namespace tfcpp::keras {
 namespace {
@@ -68,7 +69,11 @@ Store Layout::store() const {
     return StoredObject{name, {variables.begin(), variables.end()}};
   };
   Store store;
-  for (const auto& [path, layer] : layers) store[path] = stored(layer->name(), layer->own_weights());
+  for (const auto& [path, layer] : layers) {
+    store[path] = stored(layer->name(), layer->own_weights());
+    if (const auto* lookup = dynamic_cast<layers::VocabularyLayer*>(layer))
+      store[path].idf_weights = lookup->idf_weights();
+  }
   for (const auto& [path, model] : optimizer_owners_) {
     const Handle<Optimizer> optimizer = model->optimizer();
     store[path] = stored(optimizer->name(), optimizer->variables());
@@ -102,6 +107,10 @@ void Layout::load(const Hdf5Source& file) const {
   }
   for (const auto& [path, model] : optimizer_owners_) {
     if (store.contains(path)) add_optimizer_state(assignments, *model, store[path]);
+  }
+  for (const auto& [path, layer] : layers) {
+    auto* lookup = dynamic_cast<layers::VocabularyLayer*>(layer);
+    if (lookup != nullptr && store[path].idf_weights.defined()) lookup->restore_idf_weights(store[path].idf_weights);
   }
   assignments.commit();
 }
