@@ -160,7 +160,8 @@ def test_same_values(results, name, mode):
         {key.rpartition(":")[2]: value for key, value in results.items() if key.rpartition(":")[0] == prefix}
         for prefix in (name, f"{name}:{mode}")
     )
-    assert expected and actual.keys() == expected.keys()
+    assert expected
+    assert actual.keys() == expected.keys()
     for key, value in expected.items():
         # Ftrl divides by its small default rate, so its sums reach hundreds, where float32 is coarser than 1e-6.
         tolerance = 1e-6 * (max(1, np.abs(value).max()) if name == "Ftrl" else 1)

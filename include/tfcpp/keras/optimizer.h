@@ -68,6 +68,7 @@ struct WeightDecayExclusions {
 };
 
 /// Turns gradients into updates. Derive from it and override `update`.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the bases are two kinds of saving.
 class Optimizer : public Configurable, public Trackable {
  public:
   static constexpr std::string_view module = "keras.optimizers";

@@ -137,7 +137,8 @@ std::string statements_of(const Diagram& diagram, const std::string& prefix) {
 
 void add_lines(Box& box, const std::vector<std::string>& items, const std::string& separator, Emphasis emphasis) {
   for (const std::string& item : items) {
-    if (&item == &items.front() || characters_in(box.lines.back().text + separator + item) > kMaxCharacters)
+    if (&item == &items.front() ||
+        characters_in(box.lines.back().text) + characters_in(separator + item) > kMaxCharacters)
       box.lines.push_back({item, emphasis});
     else
       box.lines.back().text += separator + item;

@@ -106,10 +106,10 @@ std::vector<Gradient> divided(std::vector<Gradient> gradients, const Operand& di
   return gradients;
 }
 
-Optimizer::Slot::Slot(const char* slot_name, std::function<Tensor(const Variable&)> first_value, std::string list)
-    : name(slot_name),
-      initial(std::move(first_value)),
-      attribute(list.empty() ? list_of_slots(name) : std::move(list)) {}
+Optimizer::Slot::Slot(const char* name, std::function<Tensor(const Variable&)> initial, std::string attribute)
+    : name(name),
+      initial(std::move(initial)),
+      attribute(attribute.empty() ? list_of_slots(name) : std::move(attribute)) {}
 
 Optimizer::Optimizer(OptimizerOptions options, SlotGroups slot_groups, Arguments arguments)
     : Configurable(std::move(arguments)),

@@ -24,7 +24,7 @@ Tensor all_finite(const std::vector<Gradient>& gradients) {
   return finite;
 }
 
-const Handle<Optimizer>& require_plain(const Handle<Optimizer>& optimizer) {
+Handle<Optimizer> require_plain(const Handle<Optimizer>& optimizer) {
   if (optimizer->inner_optimizers().empty()) return optimizer;
   throw InvalidArgumentError("OptimizerMap: expected an optimizer that wraps no other, got a ",
                              optimizer->class_name());
@@ -72,7 +72,8 @@ void LossScaleOptimizer::take_step(const std::vector<Gradient>& gradients, const
 }
 
 Config LossScaleOptimizer::get_config() const {
-  Config config = arguments(options_, "inner_optimizer", inner_optimizer())();
+  Config config = Config::dict({{"inner_optimizer", serialize(*inner_optimizer())}});
+  write_options(config, options_);
   config.set("name", name());
   return config;
 }
