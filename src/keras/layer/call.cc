@@ -17,7 +17,7 @@ thread_local std::set<std::weak_ptr<detail::TensorData>, std::owner_less<>> used
 /// One of the calls that a thread is inside.
 class Frame {
  public:
-  Frame(const Layer& called, Training given) : layer(&called), outer(innermost), training(given) {
+  Frame(const Layer& called, Training given) : layer(&called), training(given) {
     if (!given.given()) training = outer == nullptr ? default_training() : outer->training;
     innermost = this;
   }
@@ -30,7 +30,7 @@ class Frame {
 
   static inline thread_local const Frame* innermost = nullptr;
   const Layer* layer;
-  const Frame* outer;
+  const Frame* outer = innermost;
   Training training;
 };
 
