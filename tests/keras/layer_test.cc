@@ -94,7 +94,7 @@ TEST(Layer, ExplainsBadInputs) {
 
 TEST(Layer, ExplainsBadOptions) {
   EXPECT_THAT([] { layers::dense(0); }, throws<Invalid>("units to be positive, got 0"));
-  EXPECT_THAT([] { layers::dense(1, {.activation = "rleu"}); }, throws<Invalid>("one of linear, relu"));
+  EXPECT_THAT([] { layers::dense(1, {.activation = "rleu"}); }, throws<Invalid>("one of celu, elu"));
   EXPECT_THAT([] { layers::dense(1, {.kernel_initializer = "he"}); }, throws<Invalid>("he_normal"));
   EXPECT_THAT([] { layers::conv2d(1, {3, 3, 3}); }, throws<Invalid>("kernel_size"));
   EXPECT_THAT([] { layers::dropout(1.5); }, throws<Invalid>("from 0 to 1"));
