@@ -15,6 +15,7 @@
 #include "tfcpp/dispatch/graph_function.h"
 #include "tfcpp/dispatch/op_types.h"
 #include "tfcpp/dispatch/variable.h"
+#include "tfcpp/engine/precision.h"
 #include "tfcpp/graph/operation_builder.h"
 #include "tfcpp/graph/session.h"
 #include "tfcpp/keras/keras.h"

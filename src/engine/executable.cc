@@ -4,6 +4,8 @@
 #include "core/lru_cache.h"
 #include "core/variable_storage.h"
 #include "engine/plan.h"
+#include "engine/widen.h"
+#include "tfcpp/engine/precision.h"
 
 namespace tfcpp::engine {
 namespace {
@@ -27,10 +29,12 @@ struct Arena {
   std::string key;  // Kept for its capacity.
 };
 
-/// A plan depends on where it starts, on its inputs' shapes, and on which handles name the same variable.
+/// A plan depends on where it starts, on the precision, on its inputs' shapes, and on which handles name the same
+/// variable.
 void write_key(std::string& key, const Position& start, std::span<const Tensor> inputs) {
   key.clear();
   append_key(key, start.op);
+  append_key(key, precision());
   for (const Tensor& known : start.known) {
     append_key(key, known.defined());
     if (known.defined()) key.append(reinterpret_cast<const char*>(known.bytes().data()), known.bytes().size());
@@ -54,7 +58,9 @@ void write_key(std::string& key, const Position& start, std::span<const Tensor> 
 
 struct Executable::State {
   State(Program program, RunOp run_op)
-      : specializer(std::move(program), run_op), start{0, specializer.program().inputs}, plans(kPlansPerSegment) {}
+      : specializer(widen_bfloat16(std::move(program)), run_op),
+        start{0, specializer.program().inputs},
+        plans(kPlansPerSegment) {}
 
   Specializer specializer;
   Position start;

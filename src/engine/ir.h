@@ -45,6 +45,7 @@ struct Node {
   std::vector<ValueId> inputs{};
   std::vector<ValueId> outputs{};
   bool needs_tensorflow = false;
+  bool is_coarse = false;   // Whether a product may round its factors to bfloat16.
   bool is_checked = false;  // For an unplanned node, whether it is known not to fail.
   int variable = kNone;     // For a store, its position in `Ir::variables`.
 
@@ -91,6 +92,22 @@ struct Ir {
 class FusedOp : public NativeOp {
  public:
   std::optional<Specs> infer(const OpView& /*view*/) const final { return std::nullopt; }
+};
+
+/// A fused op that is no more than a way to make its kernel.
+class KernelOp final : public FusedOp {
+ public:
+  using Build = std::function<kernels::Kernel(const OpView& view, const Specs& outputs, int threads)>;
+  KernelOp(Build build, std::optional<RowSplit> split) : build_(std::move(build)), split_(std::move(split)) {}
+
+  kernels::Kernel build(const OpView& view, const Specs& outputs, int threads) const override {
+    return build_(view, outputs, threads);
+  }
+  std::optional<RowSplit> split_rows(const OpView& /*view*/, const Specs& /*outputs*/) const override { return split_; }
+
+ private:
+  Build build_;
+  std::optional<RowSplit> split_;
 };
 
 /// An op that runs code of its own many times.

@@ -7,6 +7,7 @@
 #include "engine/loops/known_lists.h"
 #include "engine/loops/plan_loop.h"
 #include "engine/object_ops.h"
+#include "tfcpp/engine/precision.h"
 
 namespace tfcpp::engine {
 namespace {
@@ -49,6 +50,7 @@ ValueId IrBuilder::id_of(ValueId source) {
 
 IrBuilder::Outcome IrBuilder::add(const Program::Op& op) {
   Node node{.label = op.def->name, .op = op.def, .attrs = op.attrs, .device = op.device};
+  node.is_coarse = op.is_coarse || precision() == bfloat16;
   for (const ValueId input : op.inputs) node.inputs.push_back(id_of(input));
 
   std::optional<Ids> outputs;

@@ -40,14 +40,7 @@ class Plan::Run {
 
     const kernels::FlushDenormals flush;
     work_.weights.refresh_prologue(plan_.run_op_);
-    StepTimer* const timer = StepTimer::current();
-    for (std::size_t i = 0; i < ir_.nodes.size(); ++i) {
-      const auto run = [&] { run_step(i); };
-      if (timer == nullptr)
-        run();
-      else
-        timer->time(ir_, ir_.nodes[i], run);
-    }
+    for_each_step(ir_, [&](std::size_t i) { run_step(i); });
 
     std::vector<Tensor> outputs;
     outputs.reserve(ir_.outputs.size());

@@ -25,4 +25,16 @@ class StepTimer {
   int depth_ = 0;
 };
 
+/// Calls `run(index)` for each of the IR's nodes, and times them if the thread is being profiled.
+template <class Run>
+void for_each_step(const Ir& ir, Run run) {
+  StepTimer* const timer = StepTimer::current();
+  for (std::size_t i = 0; i < ir.nodes.size(); ++i) {
+    if (timer == nullptr)
+      run(i);
+    else
+      timer->time(ir, ir.nodes[i], [&] { run(i); });
+  }
+}
+
 }  // namespace tfcpp::engine

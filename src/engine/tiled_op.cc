@@ -1,6 +1,7 @@
 #include "engine/tiled_op.h"
 
 #include "engine/schedule.h"
+#include "engine/step_timer.h"
 #include "kernels/thread_pool.h"
 
 namespace tfcpp::engine {
@@ -20,6 +21,7 @@ struct Total {
 
 /// The body, planned for one number of rows.
 struct Tile {
+  Ir body;
   Schedule schedule;
   std::size_t first_packing;
 };
@@ -45,7 +47,7 @@ struct TiledKernel {
   }
 
   void run_tile(const Frame& frame, int lane, std::int64_t row, bool first_in_lane) const {
-    const auto& [schedule, first_packing] = row + tile_rows <= rows ? tiles.front() : tiles.back();
+    const auto& [body, schedule, first_packing] = row + tile_rows <= rows ? tiles.front() : tiles.back();
     std::byte* arena = frame.scratch + lane * lane_bytes();
     std::byte* shares = arena + arena_bytes + totals_bytes;
     SmallVector<std::byte*, 128> slots(schedule.slot_count, nullptr);
@@ -59,7 +61,8 @@ struct TiledKernel {
       slots[schedule.outputs[total.output].slot] =
           first_in_lane ? running_total(frame, lane, total) : shares + total.offset;
     }
-    for (const Step& step : schedule.steps) step.run_kernel(slots.data(), frame.packed + first_packing);
+    for_each_step(body,
+                  [&](std::size_t i) { schedule.steps[i].run_kernel(slots.data(), frame.packed + first_packing); });
     if (first_in_lane) return;
     for (const Total& total : totals) {
       std::byte* sum = running_total(frame, lane, total);
@@ -103,8 +106,8 @@ kernels::Kernel TiledOp::build(const OpView& /*view*/, const Specs& outputs, int
 
   for (const std::int64_t count : {tile_rows_, rows_ % tile_rows_}) {
     if (count == 0) continue;
-    const Schedule& schedule =
-        tiled.tiles.emplace_back(make_schedule(body_for(count), 1), kernel.packings.size()).schedule;
+    const Ir body = body_for(count);
+    const Schedule& schedule = tiled.tiles.emplace_back(body, make_schedule(body, 1), kernel.packings.size()).schedule;
     // What the body packs are whole inputs, which are packed once for all tiles.
     for (const Step& step : schedule.steps) {
       for (const kernels::Packing& packing : step.kernel.packings)

@@ -1,5 +1,6 @@
 #include "kernels/attention.h"
 
+#include "kernels/loops.h"
 #include "kernels/multiplier.h"
 #include "kernels/softmax.h"
 #include "kernels/thread_pool.h"
@@ -15,7 +16,8 @@ class Attention {
       : shape_(shape),
         scorer_(shape.scores.left.row_stride, shape.scores.left.column_stride, shape.scores.depth, keys()),
         mixer_(keys(), 1, keys(), shape.mix.columns),
-        scales_(keys(), shape.scale) {}
+        scales_(keys(), shape.scale),
+        hidden_(keys(), shape.hidden_score.value_or(0)) {}
 
   std::int64_t blocks() const { return ceil_div(shape_.scores.rows, kBlockRows); }
   std::size_t scratch_bytes() const {
@@ -24,7 +26,7 @@ class Attention {
 
   /// A task is one block of rows of one head.
   void run(const Frame& frame, Band tasks, float* scratch) const {
-    const auto& [scores, scale, mask, mix] = shape_;
+    const auto& [scores, scale, mask, hidden_score, mix] = shape_;
     float* const packed_keys = scratch;
     float* const packed_values = packed_keys + scorer_.packed_size();
     float* const weights = packed_values + mixer_.packed_size();
@@ -48,9 +50,13 @@ class Attention {
                    .packed = packed_keys,
                    .out = weights,
                    .out_stride = keys(),
-                   .finish = {.scale = scales_.data(), .residual = mask ? frame.in<float>(3) + start(*mask) : nullptr},
+                   .finish = {.scale = scales_.data(),
+                              .residual = mask && !hidden_score ? frame.in<float>(3) + start(*mask) : nullptr},
                    .residual_stride = mask ? mask->row_stride : 0},
                   {rows, scorer_.all_panels()}, nullptr);
+      for (std::int64_t i = 0; hidden_score && i < rows.end; ++i)
+        select_(weights + i * keys(), frame.in<bool>(3) + start(*mask) + i * mask->row_stride, weights + i * keys(),
+                hidden_.data(), keys());
       softmax_in_place(weights, rows.end, keys());
       mixer_.run({.left = weights,
                   .packed = packed_values,
@@ -67,6 +73,8 @@ class Attention {
   Multiplier scorer_;
   Multiplier mixer_;
   std::vector<float> scales_;
+  std::vector<float> hidden_;
+  Loop select_ = find_loop("SelectV2", float32, float32);
 };
 
 }  // namespace

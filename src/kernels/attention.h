@@ -10,8 +10,11 @@ namespace tfcpp::kernels {
 struct AttentionShape {
   MatMulShape scores;
   float scale = 1;
-  std::optional<Matrices> mask{};  // Its columns are adjacent.
-  MatMulShape mix{};               // Its left factor is the scores, with the same batch and rows.
+  std::optional<Matrices>
+      mask{};  // Its columns are adjacent.
+               /// If it is set, the mask is bool and is not added: this replaces the scores at which it is false.
+  std::optional<float> hidden_score{};
+  MatMulShape mix{};  // Its left factor is the scores, with the same batch and rows.
 };
 
 /// Inputs: the two factors of the scores, the values, and the mask if there is one. Only a few rows of scores exist at

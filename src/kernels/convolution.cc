@@ -3,73 +3,13 @@
 
 #include "kernels/cpu.h"
 #include "kernels/multiplier.h"
+#include "kernels/padded_images.h"
 #include "kernels/thread_pool.h"
 #include "kernels/winograd.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::kernels {
 namespace {
-
-/// The images with their padding written out, and stacked into one tall image.
-class PaddedImages {
- public:
-  explicit PaddedImages(const Window& window)
-      : window_(window), height_(window.height.padded()), line_size_(window.width.padded() * window.channels) {}
-
-  RowLayout layout() const {
-    return {.row_stride = window_.width.stride * window_.channels,
-            .rows_per_line = window_.width.output,
-            .line_stride = window_.height.stride * line_size_,
-            .lines_per_image = window_.height.output,
-            .image_stride = height_ * line_size_};
-  }
-
-  /// The first `channels` channels under each tap, with neighbours joined.
-  std::vector<Run> runs(std::int64_t channels) const {
-    std::vector<Run> runs;
-    for (std::int64_t y = 0; y < window_.height.size; ++y) {
-      for (std::int64_t x = 0; x < window_.width.size; ++x) {
-        const std::int64_t offset =
-            y * window_.height.dilation * line_size_ + x * window_.width.dilation * window_.channels;
-        if (!runs.empty() && runs.back().offset + runs.back().length == offset)
-          runs.back().length += channels;
-        else
-          runs.push_back({offset, channels});
-      }
-    }
-    return runs;
-  }
-
-  std::int64_t line_size() const { return line_size_; }
-
-  /// The lines that these output pixels read.
-  Band lines_for(Band pixels) const {
-    const auto top = [&](std::int64_t pixel) {
-      const std::int64_t line = pixel / window_.width.output;
-      return line / window_.height.output * height_ + line % window_.height.output * window_.height.stride;
-    };
-    return {top(pixels.begin), top(pixels.end - 1) + window_.height.span()};
-  }
-
-  void write(const float* images, Band lines, float* out) const {
-    const std::int64_t before = window_.width.pad_before * window_.channels;
-    const std::int64_t inside = window_.width.input * window_.channels;
-    for (std::int64_t line = lines.begin; line < lines.end; ++line, out += line_size_) {
-      const std::int64_t y = line % height_ - window_.height.pad_before;
-      float* rest = out;
-      if (y >= 0 && y < window_.height.input) {
-        rest = std::copy_n(images + (line / height_ * window_.height.input + y) * inside, inside,
-                           std::fill_n(out, before, 0.F));
-      }
-      std::fill(rest, out + line_size_, 0.F);
-    }
-  }
-
- private:
-  Window window_;
-  std::int64_t height_;
-  std::int64_t line_size_;
-};
 
 class DirectConvolution {
  public:
@@ -80,7 +20,7 @@ class DirectConvolution {
         groups_(groups),
         group_channels_(window.channels / groups),
         options_(options),
-        multiplier_(images_.layout(), images_.runs(group_channels_), filters / groups),
+        multiplier_(images_.layout(), images_.runs(group_channels_), filters / groups, options.is_coarse),
         shares_(multiplier_.divide(window.batch * window.output_pixels(),
                                    window.batch * window.input_pixels() * group_channels_, options.threads)) {
     // Padding is written for a few lines at a time, so that they are still in the cache when they are read.
@@ -92,9 +32,10 @@ class DirectConvolution {
     for (const Share& share : shares_) {
       for_each_chunk(share, [&](Band pixels) {
         const std::int64_t size = padded_ ? images_.lines_for(pixels).size() * images_.line_size() : 0;
-        scratch_bytes_ = std::max(scratch_bytes_, aligned(size * sizeof(float)));
+        padding_bytes_ = std::max(padding_bytes_, aligned(size * sizeof(float)));
       });
     }
+    scratch_bytes_ = padding_bytes_ + multiplier_.scratch_bytes(window.batch * window.output_pixels());
   }
 
   Kernel kernel() const {
@@ -104,12 +45,13 @@ class DirectConvolution {
                          reinterpret_cast<float*>(packed) + group * multiplier_.packed_size(), options_.threads);
       }
     };
-    const auto unpack = [*this](const std::byte* packed, void* filter) {
+    decltype(Packing::unpack) unpack = [*this](const std::byte* packed, void* filter) {
       for (std::int64_t group = 0; group < groups_; ++group) {
         multiplier_.unpack(reinterpret_cast<const float*>(packed) + group * multiplier_.packed_size(),
                            static_cast<float*>(filter) + group * (filters_ / groups_), filters_, 1);
       }
     };
+    if (multiplier_.in_pairs()) unpack = nullptr;
     return {.run =
                 [*this](const Frame& frame) {
                   parallel_ranges(std::ssize(shares_), static_cast<int>(shares_.size()),
@@ -117,7 +59,9 @@ class DirectConvolution {
                 },
             .scratch_bytes = shares_.size() * scratch_bytes_,
             .packings = {{1, groups_ * multiplier_.packed_size() * sizeof(float),
-                          detail::concat("filter ", multiplier_.depth(), ' ', filters_, ' ', groups_), pack, unpack}},
+                          detail::concat(multiplier_.in_pairs() ? "pairs " : "filter ", multiplier_.depth(), ' ',
+                                         filters_, ' ', groups_),
+                          pack, unpack}},
             .overwrites = multiplier_.writes_once() ? options_.epilogue.overwrites() : std::vector<Overwrite>()};
   }
 
@@ -142,7 +86,7 @@ class DirectConvolution {
                          .out = frame.out<float>() + filter,
                          .out_stride = filters_,
                          .finish = options_.epilogue.in(frame).from(filter, filter)},
-                        {pixels, shares_[share].panels}, nullptr);
+                        {pixels, shares_[share].panels}, frame.scratch + share * scratch_bytes_ + padding_bytes_);
       }
     });
   }
@@ -156,6 +100,7 @@ class DirectConvolution {
   Multiplier multiplier_;
   std::vector<Share> shares_;
   std::int64_t chunk_pixels_;
+  std::size_t padding_bytes_ = 0;
   std::size_t scratch_bytes_ = 0;  // Of one share.
 };
 
@@ -164,8 +109,9 @@ class DirectConvolution {
 Kernel convolution(const Window& window, std::int64_t filters, std::int64_t groups, const ProductOptions& options) {
   if (groups > 1 && groups == window.channels && groups == filters) return depthwise_convolution(window, options);
   Kernel direct = DirectConvolution(window, filters, groups, options).kernel();
-  // While a filter is trained, rounding that flips one ReLU would grow into losses that are not TensorFlow's.
-  const int tile = groups == 1 && options.steady_weights ? winograd_tile(window, filters, options) : 0;
+  // While a filter is trained, the larger tile's rounding flips ReLUs, which grows into losses that are not
+  // TensorFlow's.
+  const int tile = groups == 1 ? winograd_tile(window, filters, options, options.steady_weights ? 4 : 2) : 0;
   return tile == 0 ? direct : winograd_convolution(window, filters, tile, options, std::move(direct));
 }
 

@@ -24,6 +24,10 @@ void kernels::choose_instruction_set() {
   }();
 }
 
+bool kernels::multiplies_bfloat16() {
+  return (hwy::SupportedTargets() & HWY_AVX3) != 0 && __builtin_cpu_supports("avx512bf16") != 0;
+}
+
 std::size_t kernels::private_cache_bytes() {
   constexpr long kSmallest = 256L * 1024;
   static const std::size_t bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), kSmallest);

@@ -9,6 +9,9 @@ namespace tfcpp::kernels {
 /// Applies `TFCPP_MAX_ISA` to Highway and oneDNN. It must come before any kernel is made.
 void choose_instruction_set();
 
+/// Whether the kernels can use AVX-512's products of bfloat16 pairs.
+bool multiplies_bfloat16();
+
 /// The size of the cache that one core has to itself.
 std::size_t private_cache_bytes();
 

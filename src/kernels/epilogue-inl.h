@@ -16,6 +16,17 @@ using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
 inline constexpr int kLanes = hn::MaxLanes(Floats());
 
+/// Calls `body(vector, access)` for each of the vectors of `columns` numbers. Only the last may be partial.
+template <int Vectors, class Body>
+HWY_INLINE void for_each_column(std::int64_t columns, Body body) {
+  unrolled<Vectors - 1>([&](auto v) HWY_ATTR { body(v, Whole<Floats>()); });
+  const std::integral_constant<int, Vectors - 1> last;
+  if (columns == Vectors * kLanes)
+    body(last, Whole<Floats>());
+  else
+    body(last, Partial<Floats>{static_cast<std::size_t>(columns - last * kLanes)});
+}
+
 /// Applies a `Finish` to one vector of channels, in any number of rows.
 template <class Access>
 class Finisher {

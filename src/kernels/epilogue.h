@@ -47,6 +47,8 @@ struct ProductOptions {
   /// Whether the weights will be used again unchanged, so that it pays to keep them in a better layout.
   bool steady_weights = false;
   int threads = 1;
+  /// Whether the factors may be rounded to bfloat16, which the processor can multiply.
+  bool is_coarse = false;
 };
 
 }  // namespace tfcpp::kernels

@@ -172,12 +172,24 @@ void add_moves(Table& table, Types<T...> types) {
   add_casts<std::int64_t>(table, Types<std::uint64_t>());
 }
 
+void narrow_loop(void* out, const void* a, const void* /*b*/, const void* /*c*/, std::size_t count) {
+  round_to_bfloat16(static_cast<const float*>(a), count, static_cast<hwy::bfloat16_t*>(out));
+}
+
+struct Widen {
+  HWY_INLINE float operator()(std::uint16_t bits) const {
+    return hwy::BitCastScalar<float>(std::uint32_t{bits} << 16U);
+  }
+};
+
 Table make_loops() {
   Table table;
   add_arithmetic(table);
   add_activations(table);
   add_predicates(table);
   add_moves(table, kNumbersAndBool);
+  table.push_back({"Cast", float32, bfloat16, narrow_loop});
+  table.push_back({"Cast", bfloat16, float32, scalar_loop<float, Widen, std::uint16_t>});
   return table;
 }
 

@@ -108,7 +108,8 @@ std::int64_t MatMulShape::offset(const Matrices& matrices, std::int64_t index) c
 
 Kernel matmul(const MatMulShape& shape, const ProductOptions& options) {
   if (is_by_vector(shape)) return by_vector(shape, options);
-  const Multiplier multiplier(shape.left.row_stride, shape.left.column_stride, shape.depth, shape.columns);
+  const Multiplier multiplier(shape.left.row_stride, shape.left.column_stride, shape.depth, shape.columns,
+                              options.is_coarse);
   if (is_worth_transposing(shape, multiplier)) return transposing_left(shape, options);
   const std::size_t right_input = shape.swapped ? 0 : 1;
   const auto right_at = [rows = shape.right.row_stride, columns = shape.right.column_stride](const void* data) {
@@ -126,24 +127,27 @@ Kernel matmul(const MatMulShape& shape, const ProductOptions& options) {
   const int most = threads_to_multiply(products, threads);
   const int parts = std::max(static_cast<int>(shares.size()), count > 1 ? most : 1);
 
-  if (!packs && !shape.swapped && count == 1 && most > 1 && shape.depth > most * std::max(shape.rows, shape.columns) &&
-      shape.rows >= 2 * most * panel_routines().tile_rows)
+  if (!packs && !multiplier.in_pairs() && !shape.swapped && count == 1 && most > 1 &&
+      shape.depth > most * std::max(shape.rows, shape.columns) && shape.rows >= 2 * most * panel_routines().tile_rows)
     return split_by_depth(shape, options.epilogue, most);
 
-  const std::size_t scratch_bytes = packs ? 0 : multiplier.scratch_bytes(right_at(nullptr), shape.rows);
+  const std::size_t scratch_bytes =
+      packs ? multiplier.scratch_bytes(shape.rows) : multiplier.scratch_bytes(right_at(nullptr), shape.rows);
   Kernel kernel{.scratch_bytes = parts * scratch_bytes};
   if (multiplier.writes_once()) kernel.overwrites = options.epilogue.overwrites();
   if (packs) {
-    kernel.packings.push_back({right_input, multiplier.packed_size() * sizeof(float),
-                               detail::concat("panels ", shape.depth, ' ', shape.columns, ' ', shape.right.row_stride,
-                                              ' ', shape.right.column_stride),
-                               [=](const void* right, std::byte* packed) {
-                                 multiplier.pack(right_at(right), reinterpret_cast<float*>(packed), threads);
-                               },
-                               [=](const std::byte* packed, void* right) {
-                                 multiplier.unpack(reinterpret_cast<const float*>(packed), static_cast<float*>(right),
-                                                   shape.right.row_stride, shape.right.column_stride);
-                               }});
+    kernel.packings.push_back(
+        {right_input, multiplier.packed_size() * sizeof(float),
+         detail::concat(multiplier.in_pairs() ? "pairs " : "panels ", shape.depth, ' ', shape.columns, ' ',
+                        shape.right.row_stride, ' ', shape.right.column_stride),
+         [=](const void* right, std::byte* packed) {
+           multiplier.pack(right_at(right), reinterpret_cast<float*>(packed), threads);
+         },
+         [=](const std::byte* packed, void* right) {
+           multiplier.unpack(reinterpret_cast<const float*>(packed), static_cast<float*>(right), shape.right.row_stride,
+                             shape.right.column_stride);
+         }});
+    if (multiplier.in_pairs()) kernel.packings[0].unpack = nullptr;
   }
   kernel.run = [=, epilogue = options.epilogue](const Frame& frame) {
     parallel_ranges(count * std::ssize(shares), parts, [&](std::int64_t begin, std::int64_t end, int part) {

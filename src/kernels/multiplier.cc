@@ -19,11 +19,18 @@ std::int64_t most_panel_size() { return static_cast<std::int64_t>(private_cache_
 
 }  // namespace
 
-Multiplier::Multiplier(const RowLayout& layout, std::span<const Run> runs, std::int64_t columns)
+Multiplier::Multiplier(const RowLayout& layout, std::span<const Run> runs, std::int64_t columns, bool is_coarse)
     : layout_(layout),
       columns_(columns),
       width_(even_part(ceil_div(columns, routines_->lanes), routines_->most_vectors) * routines_->lanes) {
   for (const Run& run : runs) depth_ += run.length;
+  // Rounding a row takes about as long as multiplying it by one vector of columns.
+  const Run pairs{0, ceil_div<std::int64_t>(depth_, 2)};
+  if (is_coarse && layout.step == 1 && columns > routines_->lanes && depth_ >= routines_->lanes * std::ssize(runs)) {
+    unrounded_ = {layout, {runs.begin(), runs.end()}, depth_};
+    layout_ = {.row_stride = depth_ = pairs.length};
+    runs = {&pairs, 1};
+  }
   const std::int64_t block_depth = even_part(depth_, most_panel_size() / width_);
   blocks_.push_back({});
   for (Run run : runs) {
@@ -32,13 +39,14 @@ Multiplier::Multiplier(const RowLayout& layout, std::span<const Run> runs, std::
       const std::int64_t taken = std::min(run.length, block_depth - blocks_.back().depth);
       blocks_.back().runs.push_back({run.offset, taken});
       blocks_.back().depth += taken;
-      run = {run.offset + taken * layout.step, run.length - taken};
+      run = {run.offset + taken * layout_.step, run.length - taken};
     }
   }
 }
 
-Multiplier::Multiplier(std::int64_t row_stride, std::int64_t column_stride, std::int64_t depth, std::int64_t columns)
-    : Multiplier({.row_stride = row_stride, .step = column_stride}, std::array{Run{0, depth}}, columns) {}
+Multiplier::Multiplier(std::int64_t row_stride, std::int64_t column_stride, std::int64_t depth, std::int64_t columns,
+                       bool is_coarse)
+    : Multiplier({.row_stride = row_stride, .step = column_stride}, std::array{Run{0, depth}}, columns, is_coarse) {}
 
 std::vector<Share> Multiplier::divide(std::int64_t rows, std::int64_t left_size, int threads) const {
   // What it costs, in multiplications, to fetch a weight, and to pass an element to another core.
@@ -74,14 +82,25 @@ std::vector<Share> Multiplier::divide(std::int64_t rows, std::int64_t left_size,
 
 std::int64_t Multiplier::packed_size() const { return depth_ * whole_vectors(columns_); }
 
+void Multiplier::pack_panel(const Matrix& right, std::int64_t first, std::int64_t depth, std::int64_t columns,
+                            float* panel) const {
+  const auto from_row = [&](std::int64_t row) {
+    return Matrix{right.data + row * right.row_stride, right.row_stride, right.column_stride};
+  };
+  if (in_pairs())
+    routines_->pack_pairs(from_row(2 * first), std::min(2 * depth, unrounded_.depth - 2 * first), columns, panel);
+  else
+    routines_->pack(from_row(first), depth, columns, panel);
+}
+
 void Multiplier::pack(const Matrix& right, float* packed, int threads) const {
-  parallel_ranges(
-      all_panels().end, threads_for(packed_size(), threads), [&](std::int64_t begin, std::int64_t end, int) {
-        for (std::int64_t column = begin * width_; column < end * width_; column += width_) {
-          routines_->pack({right.data + column * right.column_stride, right.row_stride, right.column_stride}, depth_,
-                          std::min(width_, columns_ - column), packed + column * depth_);
-        }
-      });
+  parallel_ranges(all_panels().end, threads_for(packed_size(), threads),
+                  [&](std::int64_t begin, std::int64_t end, int) {
+                    for (std::int64_t column = begin * width_; column < end * width_; column += width_) {
+                      pack_panel({right.data + column * right.column_stride, right.row_stride, right.column_stride}, 0,
+                                 depth_, std::min(width_, columns_ - column), packed + column * depth_);
+                    }
+                  });
 }
 
 void Multiplier::unpack(const float* packed, float* right, std::int64_t row_stride, std::int64_t column_stride) const {
@@ -95,21 +114,39 @@ void Multiplier::unpack(const float* packed, float* right, std::int64_t row_stri
 
 bool Multiplier::reads_in_place(const Matrix& right, std::int64_t rows, std::int64_t columns) const {
   // Rows that are far apart crowd into few sets of the cache, which matters only if they are read often.
-  return right.column_stride == 1 && columns % routines_->lanes == 0 &&
+  return !in_pairs() && right.column_stride == 1 && columns % routines_->lanes == 0 &&
          (rows <= 2 * routines_->tile_rows || blocks_[0].depth * right.row_stride <= 2 * most_panel_size());
 }
 
-std::size_t Multiplier::scratch_bytes(const Matrix& right, std::int64_t rows) const {
-  return reads_in_place(right, rows, columns_) ? 0 : aligned(blocks_[0].depth * width_ * sizeof(float));
+std::int64_t Multiplier::most_block_rows(bool is_packed, std::int64_t panels) const {
+  if (is_packed && panels * width_ * depth_ <= most_panel_size()) return kShortBlockRows;
+  return is_packed || in_pairs() ? kLongBlockRows : kRepackingBlockRows;
 }
 
-void Multiplier::run(const Factors& factors, const Share& share, std::byte* scratch) const {
-  const bool stays = factors.packed != nullptr && share.panels.size() * width_ * depth_ <= most_panel_size();
-  const std::int64_t long_rows = factors.packed == nullptr ? kRepackingBlockRows : kLongBlockRows;
+std::size_t Multiplier::scratch_bytes(std::int64_t rows) const {
+  return in_pairs() ? aligned(std::min(rows, kLongBlockRows) * depth_ * sizeof(float)) : 0;
+}
+
+std::size_t Multiplier::scratch_bytes(const Matrix& right, std::int64_t rows) const {
+  return scratch_bytes(rows) +
+         (reads_in_place(right, rows, columns_) ? 0 : aligned(blocks_[0].depth * width_ * sizeof(float)));
+}
+
+void Multiplier::run(Factors factors, const Share& share, std::byte* scratch) const {
   const std::int64_t block_rows =
-      rounded_up(even_part(share.rows.size(), stays ? kShortBlockRows : long_rows), routines_->tile_rows);
+      rounded_up(even_part(share.rows.size(), most_block_rows(factors.packed != nullptr, share.panels.size())),
+                 routines_->tile_rows);
+  PanelProduct given{
+      .left = factors.left, .left_offset = factors.left_offset, .layout = unrounded_.layout, .runs = unrounded_.runs};
+  auto* const rounded = reinterpret_cast<float*>(std::exchange(scratch, scratch + scratch_bytes(share.rows.size())));
   for (std::int64_t row = share.rows.begin; row < share.rows.end; row += block_rows) {
     const Band rows{row, std::min(row + block_rows, share.rows.end)};
+    if (in_pairs()) {
+      given.rows = rows;
+      routines_->round_rows(given, depth_, rounded);
+      factors.left = rounded;
+      factors.left_offset = -row * depth_;
+    }
     for (std::int64_t panel = share.panels.begin; panel < share.panels.end; ++panel) {
       for (const DepthBlock& block : blocks_)
         run_block(factors, rows, panel, block, panel + 1 == share.panels.end && &block == &blocks_.back(), scratch);
@@ -129,11 +166,12 @@ void Multiplier::run_block(const Factors& factors, Band rows, std::int64_t panel
     ahead = is_last ? 0 : block.depth * stride;
   } else {
     const auto [data, row_stride, column_stride] = factors.right;
-    weights = data + block.first * row_stride + column * column_stride;
     if (reads_in_place(factors.right, rows.size(), columns)) {
+      weights = data + block.first * row_stride + column;
       stride = row_stride;
     } else {
-      routines_->pack({weights, row_stride, column_stride}, block.depth, columns, reinterpret_cast<float*>(scratch));
+      pack_panel({data + column * column_stride, row_stride, column_stride}, block.first, block.depth, columns,
+                 reinterpret_cast<float*>(scratch));
       weights = reinterpret_cast<float*>(scratch);
     }
   }
@@ -153,6 +191,7 @@ void Multiplier::run_block(const Factors& factors, Band rows, std::int64_t panel
       .accumulates = factors.accumulates || block.first > 0,
       .finish = finishes ? factors.finish.from(column, rows.begin * factors.residual_stride + column) : Finish(),
       .residual_stride = factors.residual_stride,
+      .in_pairs = in_pairs(),
   });
 }
 

@@ -44,19 +44,22 @@ class RowCursor {
   std::int64_t x_, y_, image_;
 };
 
-/// Calls `body(vector, access)` for each of a panel's vectors. Only the last may be partial.
-template <int Vectors, class Body>
-HWY_INLINE void for_each_column(std::int64_t columns, Body body) {
-  unrolled<Vectors - 1>([&](auto v) HWY_ATTR { body(v, Whole<Floats>()); });
-  const std::integral_constant<int, Vectors - 1> last;
-  if (columns == Vectors * kLanes)
-    body(last, Whole<Floats>());
-  else
-    body(last, Partial<Floats>{static_cast<std::size_t>(columns - last * kLanes)});
+constexpr bool kHasPairs = HWY_TARGET <= HWY_AVX3;
+
+template <bool InPairs>
+HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector sum) {
+#if HWY_TARGET <= HWY_AVX3
+  // Highway has this instruction only in targets of its own, for which every kernel would be compiled once more.
+  if constexpr (InPairs) {
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+  }
+#endif
+  return hn::MulAdd(a, b, sum);
 }
 
 /// Computes `Rows` rows from number `first` of the band, with all of their sums in registers.
-template <int Rows, int Vectors>
+template <int Rows, int Vectors, bool InPairs>
 HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCursor& cursor, std::int64_t first,
                                             const float*& next_ahead) {
   const Floats d;
@@ -86,7 +89,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCurs
       unrolled<Vectors>([&](auto v) HWY_ATTR { weights[v] = hn::LoadU(d, panel + v * kLanes); });
       unrolled<Rows>([&](auto r) HWY_ATTR {
         const Vector value = hn::Set(d, rows[r][at]);
-        unrolled<Vectors>([&](auto v) HWY_ATTR { sums[r][v] = hn::MulAdd(value, weights[v], sums[r][v]); });
+        unrolled<Vectors>([&](auto v) HWY_ATTR { sums[r][v] = multiply_add<InPairs>(value, weights[v], sums[r][v]); });
       });
     }
   }
@@ -102,7 +105,7 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCurs
   });
 }
 
-template <int Vectors>
+template <int Vectors, bool InPairs>
 void multiply_rows(const PanelProduct& product) {
   constexpr int kRows = rows_for(Vectors);
   RowCursor cursor(product);
@@ -113,7 +116,7 @@ void multiply_rows(const PanelProduct& product) {
     const std::int64_t left = count - first;
     const std::int64_t rows = left <= kRows ? left : left < 2 * kRows ? (left + 1) / 2 : kRows;
     unrolled<kRows>([&](auto r) HWY_ATTR {
-      if (rows == r + 1) multiply_tile<r + 1, Vectors>(product, cursor, first, ahead);
+      if (rows == r + 1) multiply_tile<r + 1, Vectors, InPairs>(product, cursor, first, ahead);
     });
     first += rows;
   }
@@ -121,7 +124,8 @@ void multiply_rows(const PanelProduct& product) {
 
 void multiply(const PanelProduct& product) {
   unrolled<kMostVectors>([&](auto v) HWY_ATTR {
-    if (ceil_div<std::int64_t>(product.columns, kLanes) == v + 1) multiply_rows<v + 1>(product);
+    if (ceil_div<std::int64_t>(product.columns, kLanes) == v + 1)
+      (product.in_pairs ? multiply_rows<v + 1, kHasPairs> : multiply_rows<v + 1, false>)(product);
   });
 }
 
@@ -172,8 +176,40 @@ void pack(const Matrix& from, std::int64_t rows, std::int64_t columns, float* pa
   }
 }
 
+void pack_pairs(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel) {
+  constexpr std::int64_t kRows = 16;
+  const hn::RebindToUnsigned<Floats> words;
+  const hn::Rebind<hwy::bfloat16_t, Floats> narrow;
+  const auto rounded = [&](const float* values) HWY_ATTR {
+    return hn::BitCast(words, hn::PromoteTo(Floats(), hn::DemoteTo(narrow, hn::LoadU(Floats(), values))));
+  };
+  const std::int64_t width = rounded_up<std::int64_t>(columns, kLanes);
+  std::array<float, (kRows + 1) * kMostVectors * kLanes> plain;
+  for (std::int64_t first = 0; first < rows; first += kRows) {
+    const std::int64_t count = std::min(kRows, rows - first);
+    pack({from.data + first * from.row_stride, from.row_stride, from.column_stride}, count, columns, plain.data());
+    std::fill_n(&plain[count * width], width, 0.F);
+    for (std::int64_t row = 0; row < count; row += 2) {
+      for (const float* even = &plain[row * width]; even < &plain[(row + 1) * width]; even += kLanes, panel += kLanes)
+        hn::StoreU(hn::BitCast(Floats(), hn::Or(hn::ShiftRight<16>(rounded(even)), rounded(even + width))), Floats(),
+                   panel);
+    }
+  }
+}
+
+void round_rows(const PanelProduct& product, std::int64_t pairs, float* out) {
+  RowCursor cursor(product);
+  for (std::int64_t i = 0; i < product.rows.size(); ++i, out += pairs) {
+    out[pairs - 1] = 0;
+    const float* row = cursor.next();
+    auto* next = reinterpret_cast<hwy::bfloat16_t*>(out);
+    for (const Run& run : product.runs)
+      round_to_bfloat16(row + run.offset, run.length, std::exchange(next, next + run.length));
+  }
+}
+
 PanelRoutines make_panel_routines() {
-  return {kLanes, kMostVectors, rows_for(kMostVectors), multiply, multiply_by_vector, pack};
+  return {kLanes, kMostVectors, rows_for(kMostVectors), multiply, multiply_by_vector, pack, pack_pairs, round_rows};
 }
 
 }  // namespace

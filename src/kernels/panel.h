@@ -27,19 +27,20 @@ struct PanelProduct {
   const float* left;
   std::int64_t left_offset = 0;  // Of row 0, which need not be in memory.
   RowLayout layout;
-  Band rows;
+  Band rows{};
   std::span<const Run> runs;
 
-  const float* panel;  // Whole vectors of it can be read.
-  std::int64_t panel_stride;
-  std::int64_t columns;
+  const float* panel = nullptr;  // Whole vectors of it can be read.
+  std::int64_t panel_stride = 0;
+  std::int64_t columns = 0;
   std::span<const float> ahead{};  // To bring into the cache meanwhile.
 
-  float* out;  // Like the residual, it starts at the first of `rows`.
-  std::int64_t out_stride;
+  float* out = nullptr;  // Like the residual, it starts at the first of `rows`.
+  std::int64_t out_stride = 0;
   bool accumulates = false;
   Finish finish{};
   std::int64_t residual_stride = 0;
+  bool in_pairs = false;  // Whether each element of both factors is two bfloat16 numbers that follow in depth.
 };
 
 /// A float32 matrix in memory.
@@ -59,6 +60,10 @@ struct PanelRoutines {
                              const Finish& finish, float* out, std::int64_t out_stride);
   /// Copies a matrix, and fills each row up with zeros to whole vectors.
   void (*pack)(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel);
+  /// The same as pairs of bfloat16, of which each row holds two of the matrix.
+  void (*pack_pairs)(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel);
+  /// Writes each of the product's rows of the left factor as `pairs` pairs. Its runs are of adjacent elements.
+  void (*round_rows)(const PanelProduct& product, std::int64_t pairs, float* out);
 };
 
 /// Those for this processor.

@@ -13,6 +13,7 @@ namespace tfcpp::kernels::HWY_NAMESPACE {
 namespace {
 
 using D = hn::ScalableTag<float>;
+using Indices = hn::RebindToSigned<D>;
 
 /// The input pixels under one output pixel.
 struct Patch {
@@ -66,9 +67,49 @@ void average_pool_line(const Window& window, const float* image, std::int64_t y,
   });
 }
 
-void unpool_image(const Window& geometry, const float* image, const float* gradient, float* out) {
+HWY_INLINE auto label(std::int64_t at) { return hn::Set(Indices(), static_cast<std::int32_t>(at)); }
+
+/// The first of a patch's greatest values, for a vector of channels.
+struct Winner {
+  template <class Access>
+  HWY_INLINE Winner(const Patch& patch, const float* image, Access access)
+      : value(access.load(image + patch.first)), place(label(patch.first)) {
+    patch.for_each([&](std::int64_t at) HWY_ATTR {
+      const auto other = access.load(image + at);
+      const auto better = hn::Gt(other, value);
+      value = hn::IfThenElse(better, other, value);
+      place = hn::IfThenElse(hn::RebindMask(Indices(), better), label(at), place);
+    });
+  }
+
+  HWY_INLINE auto gradient(hn::Vec<D> arriving, bool after_relu) const {
+    return after_relu ? hn::Mul(arriving, hn::IfThenElseZero(hn::Gt(value, hn::Zero(D())), hn::Set(D(), 1))) : arriving;
+  }
+
+  hn::Vec<D> value;
+  hn::Vec<Indices> place;
+};
+
+void find_winners(const Window& geometry, bool after_relu, const float* image, const float* gradient, float* values,
+                  float* places) {
   const Window window = geometry;
-  const hn::RebindToSigned<D> di;
+  for (std::int64_t y = 0, at = 0; y < window.height.output; ++y) {
+    for (std::int64_t x = 0; x < window.width.output; ++x, at += window.channels) {
+      const Patch patch(window, y, x);
+      for_each_vector(D(), window.channels, [&](std::size_t c, auto access) HWY_ATTR {
+        const Winner winner(patch, image + c, access);
+        access.store(winner.gradient(access.load(gradient + at + c), after_relu), values + at + c);
+        // The place is a whole number of pixels, so rounding makes the quotient exact.
+        const auto pixel =
+            hn::Mul(hn::ConvertTo(D(), winner.place), hn::Set(D(), 1 / static_cast<float>(window.channels)));
+        access.store(hn::BitCast(D(), hn::NearestInt(pixel)), places + at + c);
+      });
+    }
+  }
+}
+
+void unpool_image(const Window& geometry, bool after_relu, const float* image, const float* gradient, float* out) {
+  const Window window = geometry;
   const std::int64_t row_size = window.width.input * window.channels;
   std::int64_t cleared_rows = 0;
   // Rows are cleared just before they are added to, while they are in the nearest cache.
@@ -81,18 +122,10 @@ void unpool_image(const Window& geometry, const float* image, const float* gradi
     for (std::int64_t x = 0; x < window.width.output; ++x, gradient += window.channels) {
       const Patch patch(window, y, x);
       for_each_vector(D(), window.channels, [&](std::size_t c, auto access) HWY_ATTR {
-        const auto label = [&](std::int64_t at) HWY_ATTR { return hn::Set(di, static_cast<std::int32_t>(at)); };
-        auto best = access.load(image + patch.first + c);
-        auto winner = label(patch.first);
+        const Winner winner(patch, image + c, access);
+        const auto arriving = winner.gradient(access.load(gradient + c), after_relu);
         patch.for_each([&](std::int64_t at) HWY_ATTR {
-          const auto value = access.load(image + at + c);
-          const auto better = hn::Gt(value, best);
-          best = hn::IfThenElse(better, value, best);
-          winner = hn::IfThenElse(hn::RebindMask(di, better), label(at), winner);
-        });
-        const auto arriving = access.load(gradient + c);
-        patch.for_each([&](std::int64_t at) HWY_ATTR {
-          const auto won = hn::RebindMask(D(), hn::Eq(winner, label(at)));
+          const auto won = hn::RebindMask(D(), hn::Eq(winner.place, label(at)));
           access.store(hn::Add(access.load(out + at + c), hn::IfThenElseZero(won, arriving)), out + at + c);
         });
       });
@@ -112,6 +145,7 @@ namespace {
 HWY_EXPORT(max_pool_line);
 HWY_EXPORT(average_pool_line);
 HWY_EXPORT(unpool_image);
+HWY_EXPORT(find_winners);
 
 template <class PoolLine>
 Kernel pool(const Window& window, int threads, PoolLine pool_line) {
@@ -126,6 +160,17 @@ Kernel pool(const Window& window, int threads, PoolLine pool_line) {
   }};
 }
 
+/// Calls `body` with where each image starts, and where its pooled image does.
+template <class Body>
+Kernel over_images(const Window& window, int threads, Body body) {
+  return {.run = [=, parts = threads_for(window.taps_applied(), threads)](const Frame& frame) {
+    parallel_ranges(window.batch, parts, [&](std::int64_t begin, std::int64_t end, int) {
+      for (std::int64_t image = begin; image < end; ++image)
+        body(frame, image * window.input_pixels() * window.channels, image * window.output_pixels() * window.channels);
+    });
+  }};
+}
+
 }  // namespace
 
 Kernel max_pool(const Window& window, int threads) { return pool(window, threads, HWY_DYNAMIC_POINTER(max_pool_line)); }
@@ -134,17 +179,18 @@ Kernel average_pool(const Window& window, int threads) {
   return pool(window, threads, HWY_DYNAMIC_POINTER(average_pool_line));
 }
 
-Kernel max_pool_gradient(const Window& window, int threads) {
-  return {.run = [window, parts = threads_for(window.taps_applied(), threads)](const Frame& frame) {
-    parallel_ranges(window.batch, parts, [&](std::int64_t begin, std::int64_t end, int) {
-      for (std::int64_t image = begin; image < end; ++image) {
-        const std::int64_t offset = image * window.input_pixels() * window.channels;
-        HWY_DYNAMIC_DISPATCH(unpool_image)(window, frame.in<float>(0) + offset,
-                                           frame.in<float>(2) + image * window.output_pixels() * window.channels,
-                                           frame.out<float>() + offset);
-      }
-    });
-  }};
+Kernel max_pool_gradient(const Window& window, bool after_relu, int threads) {
+  return over_images(window, threads, [=](const Frame& frame, std::int64_t image, std::int64_t pooled) {
+    HWY_DYNAMIC_DISPATCH(unpool_image)(window, after_relu, frame.in<float>(0) + image, frame.in<float>(2) + pooled,
+                                       frame.out<float>() + image);
+  });
+}
+
+Kernel max_pool_winners(const Window& window, bool after_relu, int threads) {
+  return over_images(window, threads, [=](const Frame& frame, std::int64_t image, std::int64_t pooled) {
+    HWY_DYNAMIC_DISPATCH(find_winners)(window, after_relu, frame.in<float>(0) + image, frame.in<float>(2) + pooled,
+                                       frame.out<float>(0) + pooled, frame.out<float>(1) + pooled);
+  });
 }
 
 }  // namespace tfcpp::kernels

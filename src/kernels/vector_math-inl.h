@@ -57,6 +57,15 @@ HWY_INLINE void unrolled(Body body) {
       HWY_ATTR { (body(std::integral_constant<int, I>()), ...); }(std::make_integer_sequence<int, Count>());
 }
 
+HWY_INLINE void round_to_bfloat16(const float* from, std::size_t count, hwy::bfloat16_t* to) {
+  const hn::ScalableTag<float> d;
+  const hn::Rebind<hwy::bfloat16_t, decltype(d)> narrow;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d))
+    hn::StoreU(hn::DemoteTo(narrow, hn::LoadU(d, from + i)), narrow, to + i);
+  if (i < count) hn::StoreN(hn::DemoteTo(narrow, hn::LoadN(d, from + i, count - i)), narrow, to + i, count - i);
+}
+
 // Highway's own functions leave NaN, infinity and the ends of the range unspecified. These follow TensorFlow.
 
 template <class V>

@@ -121,7 +121,7 @@ class Winograd {
 
 }  // namespace
 
-int winograd_tile(const Window& window, std::int64_t filters, const ProductOptions& options) {
+int winograd_tile(const Window& window, std::int64_t filters, const ProductOptions& options, int largest) {
   const auto suits = [](const Slide& slide) { return slide.size == 3 && slide.stride == 1 && slide.dilation == 1; };
   if (!suits(window.height) || !suits(window.width)) return 0;
 
@@ -137,9 +137,9 @@ int winograd_tile(const Window& window, std::int64_t filters, const ProductOptio
     return size * (std::max(static_cast<double>(rows), is_cached ? 0 : kFetchCost) +
                    (options.steady_weights ? 0 : kTransformCost));
   };
-  double least = cost_of_products(9, window.batch * window.output_pixels()) / kLeastGain;
+  double least = cost_of_products(9, window.batch * window.output_pixels()) / (options.is_coarse ? 2 : kLeastGain);
   int best = 0;
-  for (const int tile : {2, 4}) {
+  for (int tile = 2; tile <= largest; tile += 2) {
     const std::int64_t tiles = count_tiles(window, tile);
     const double cost = cost_of_products(count_points(tile), tiles) +
                         kTransformCost * static_cast<double>(count_points(tile) * tiles) * edges;

@@ -108,6 +108,56 @@ TEST(Fusion, ConvolutionGradientsOfEverySize) {
   }
 }
 
+TEST(Fusion, ConvolutionGradientsBehindAMaxPoolSkipTheZeros) {
+  const std::vector<std::pair<Convolution, std::int64_t>> cases{{{{5, 13, 13, 32}, {3, 3, 32, 64}, 1, "VALID"}, 2},
+                                                                {{{2, 31, 20, 19}, {3, 2, 19, 70}}, 3},
+                                                                {{{1, 23, 24, 50}, {2, 3, 50, 9}, 2}, 3}};
+  for (const auto& [convolve, size] : cases) {
+    const std::vector<std::int64_t> strides{1, convolve.stride, convolve.stride, 1};
+    const std::vector<std::int64_t> window{1, size, size, 1};
+    const std::vector<std::int64_t> overlapping{1, 2, 2, 1};
+    const tf::Tensor x = noise(convolve.images);
+    const tf::Tensor filter = noise(convolve.filter);
+    const tf::Tensor y = tf::nn::relu(convolve(x, filter));
+    const tf::Tensor pooled = raw::MaxPool(y, window, overlapping, "VALID");
+    const auto gradients = [&](In in) {
+      const tf::Tensor dense =
+          raw::ReluGrad(raw::MaxPoolGrad(in[2], pooled, in[3], window, overlapping, "VALID"), in[2]);
+      const auto flat = [](const tf::Tensor& gradient) { return tf::reshape(gradient, {-1}); };
+      return tf::concat({flat(raw::Conv2DBackpropInput(tf::shape(x), in[1], dense, strides, convolve.padding)),
+                         flat(raw::Conv2DBackpropFilter(in[0], tf::shape(filter), dense, strides, convolve.padding)),
+                         raw::BiasAddGrad(dense)},
+                        0);
+    };
+    const tf::Tensor arriving = noise(pooled.shape());
+    EXPECT_THAT(checked_steps({x, filter, y, arriving}, gradients), Contains(testing::StartsWith("Sparse")).Times(2));
+    checked_steps({with_value_at(x, x.size() / 2, NAN), filter, y, arriving}, gradients, false);
+    // An input gradient may spread what is not finite, as in the random graphs.
+    const std::vector infinite{x, with_value_at(filter, 7, INFINITY), y, arriving};
+    const tf::Tensor planned = tf::function(gradients)(infinite);
+    const auto reference = tf::use_backend(tf::Backend::tensorflow);
+    EXPECT_TRUE(tf::testing::agrees(planned, {gradients(infinite), false, true, true}));
+  }
+}
+
+TEST(Fusion, OnlyThePixelsThatAStrideReadsAreComputed) {
+  const Convolution same;
+  const Convolution strided{{}, {}, 2};
+  const tf::Variable wide(noise({3, 2, 5, 7}));
+  const tf::Variable narrow(noise({1, 1, 7, 5}));
+  const tf::Variable last(noise({1, 1, 5, 4}));
+  const auto block = [&](In in) { return tf::nn::relu(same(tf::nn::relu(same(in[0], wide)), narrow) + in[0]); };
+  for (const tf::Shape& images : {tf::Shape{2, 9, 8, 5}, tf::Shape{1, 1, 6, 5}}) {
+    EXPECT_THAT(checked_steps({noise(images)}, [&](In in) { return strided(block(in), last); }),
+                Contains("StridedSlice"));
+    const auto also_whole = [&](In in) {
+      const tf::Tensor y = block(in);
+      return strided(y, last) + tf::reduce_mean(y);
+    };
+    EXPECT_THAT(checked_steps({noise(images)}, also_whole), Not(Contains("StridedSlice")));
+  }
+}
+
 TEST(Fusion, PaddingAndFusedBatchNormJoinADepthwiseConvolution) {
   for (const std::int64_t channels : {5, 32, 50}) {
     const tf::Variable filter(noise({3, 3, channels, 1}));
@@ -233,8 +283,23 @@ TEST(Fusion, Attention) {
       };
       EXPECT_THAT(checked_steps(inputs, masked), ElementsAre("Attention"));
     }
+    const auto hidden = [](In in) {
+      const tf::Tensor scores = tf::where(in[3], raw_einsum("BTNH,BSNH->BNTS", in[0], in[1]), -1e9);
+      return raw_einsum("BNTS,BSNH->BTNH", tf::nn::softmax(scores), in[2]);
+    };
+    EXPECT_THAT(checked_steps({inputs[0], inputs[1], inputs[2], inputs[3] > 0.5}, hidden), ElementsAre("Attention"));
     checked_steps({inputs[0], with_value_at(inputs[1], 5, NAN), inputs[2]}, keras, false);
   }
+}
+
+TEST(Fusion, AttentionRunsInTilesOfSamples) {
+  const auto body = [](In in) {
+    const tf::Tensor x = tf::tanh(in[0]);
+    return raw_einsum("BNTS,BSNH->BTNH", tf::nn::softmax(raw_einsum("BTNH,BSNH->BNTS", x, x) + in[1]), x);
+  };
+  for (const std::int64_t masks : {1, 131})
+    EXPECT_THAT(checked_steps({noise({131, 40, 3, 64}) / 2, noise({masks, 1, 1, 40})}, body),
+                ElementsAre("Tiled", "Tanh", "Attention"));
 }
 
 TEST(Fusion, LayerNormalization) {

@@ -3,6 +3,7 @@
 #include "core/thread_state.h"
 #include "engine/loops/counted_loop.h"
 #include "engine/schedule.h"
+#include "engine/step_timer.h"
 #include "kernels/cpu.h"
 #include "kernels/thread_pool.h"
 
@@ -50,7 +51,7 @@ class Lane {
   /// `body` is `whole` for the lane's samples, which start `fraction` of the way into each value that differs.
   Lane(const Ir& whole, const Ir& body, const ScanOp::Layout& layout, std::pair<std::int64_t, std::int64_t> fraction,
        int threads, kernels::Kernel& kernel)
-      : layout_(layout), schedule_(make_schedule(body, threads)), scratch_offset_(kernel.scratch_bytes) {
+      : layout_(layout), body_(body), schedule_(make_schedule(body, threads)), scratch_offset_(kernel.scratch_bytes) {
     std::size_t bytes = schedule_.arena_bytes;
     const auto reserve = [&](std::size_t more) { return std::exchange(bytes, bytes + kernels::aligned(more)); };
     const auto part_of = [&](ValueId id) {
@@ -160,7 +161,7 @@ class Lane {
 
   void run_body(std::byte* const* slots, const std::byte* const* packed) const {
     auto repacking = repackings_.begin();
-    for (std::size_t i = 0; i < schedule_.steps.size(); ++i) {
+    for_each_step(body_, [&](std::size_t i) {
       const Step& step = schedule_.steps[i];
       for (; repacking != repackings_.end() && repacking->step == i; ++repacking) {
         const kernels::Packing& packing = step.kernel.packings[repacking->packing];
@@ -168,10 +169,11 @@ class Lane {
         packing.pack(slots[place.slot] + place.offset, slots[kArenaSlot] + repacking->offset);
       }
       step.run_kernel(slots, packed);
-    }
+    });
   }
 
   ScanOp::Layout layout_;
+  Ir body_;
   Schedule schedule_;
   std::size_t scratch_offset_;
   std::vector<Part> inputs_;

@@ -21,13 +21,6 @@ class RowWise : public NativeOp {
   }
 };
 
-std::optional<Window> pool_window(const OpView& view, const Shape& images) {
-  const auto& size = view.attr<std::vector<std::int64_t>>("ksize");
-  if (size.size() != 4 || size[0] != 1 || size[3] != 1 || view.attr<std::string>("padding") == "EXPLICIT")
-    return std::nullopt;
-  return window_of(view, images, size[1], size[2]);
-}
-
 class AveragePoolGradient final : public RowWise {
  public:
   std::optional<Specs> infer(const OpView& view) const override {
@@ -103,7 +96,9 @@ class SparseCrossEntropy final : public RowWise {
 
 void add_nn_ops(Registry& registry) {
   registry.add<Pool>("MaxPool", kernels::max_pool);
-  registry.add<Pool>("MaxPoolGrad", kernels::max_pool_gradient);
+  registry.add<Pool>(
+      "MaxPoolGrad",
+      +[](const Window& window, int threads) { return kernels::max_pool_gradient(window, false, threads); });
   registry.add<Pool>("AvgPool", kernels::average_pool);
   registry.add<AveragePoolGradient>("AvgPoolGrad");
   for (const char* op : {"Softmax", "LogSoftmax"}) registry.add<Softmax>(op);

@@ -57,4 +57,11 @@ std::optional<kernels::Window> window_of(const OpView& view, const Shape& images
   return window;
 }
 
+std::optional<kernels::Window> pool_window(const OpView& view, const Shape& images) {
+  const auto& size = view.attr<std::vector<std::int64_t>>("ksize");
+  if (size.size() != 4 || size[0] != 1 || size[3] != 1 || view.attr<std::string>("padding") == "EXPLICIT")
+    return std::nullopt;
+  return window_of(view, images, size[1], size[2]);
+}
+
 }  // namespace tfcpp::engine

@@ -14,4 +14,7 @@ inline Shape output_shape(const kernels::Window& window, std::int64_t channels) 
   return {window.batch, window.height.output, window.width.output, channels};
 }
 
+/// The same, with the size that a pool's attributes give.
+std::optional<kernels::Window> pool_window(const OpView& view, const Shape& images);
+
 }  // namespace tfcpp::engine

@@ -1,5 +1,6 @@
 #include "engine/passes/dataflow.h"
 #include "engine/passes/passes.h"
+#include "kernels/cpu.h"
 
 namespace tfcpp::engine {
 namespace {
@@ -8,13 +9,14 @@ using kernels::Epilogue;
 
 class FinishedProduct final : public FusedOp {
  public:
-  FinishedProduct(const ProductOp& product, const Epilogue& epilogue, bool steady_weights)
-      : product_(product), epilogue_(epilogue), steady_weights_(steady_weights) {}
+  FinishedProduct(const ProductOp& product, const Epilogue& epilogue, bool steady_weights, bool is_coarse)
+      : product_(product), epilogue_(epilogue), steady_weights_(steady_weights), is_coarse_(is_coarse) {}
 
   bool takes_weights(std::size_t input) const override { return product_.takes_weights(input); }
 
   kernels::Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
-    return product_.build_with(view, {epilogue_, steady_weights_, threads});
+    return product_.build_with(view,
+                               {epilogue_, steady_weights_, threads, is_coarse_ && kernels::multiplies_bfloat16()});
   }
 
   std::optional<RowSplit> split_rows(const OpView& view, const Specs& outputs) const override {
@@ -23,16 +25,23 @@ class FinishedProduct final : public FusedOp {
     // An epilogue cannot be applied to each piece of a sum.
     if (split->summed && (epilogue_.lowest != Epilogue().lowest || epilogue_.highest != Epilogue().highest))
       return std::nullopt;
-    // With one matrix of a batch, a product may choose other channels.
-    if (split->inputs[1] && epilogue_.scale + epilogue_.bias != 0) return std::nullopt;
+    if (split->inputs[1] && epilogue_.scale + epilogue_.bias != 0 && !keeps_channels(view)) return std::nullopt;
     for (std::size_t i = 2; i < view.inputs.size(); ++i) split->inputs.push_back(i == epilogue_.residual);
     return split;
   }
 
  private:
+  /// With one matrix of a batch, a product may choose other channels.
+  bool keeps_channels(const OpView& view) const {
+    const std::array specs{TensorSpec{view.shape(0).with_dim(0, 1)}, TensorSpec{view.shape(1).with_dim(0, 1)}};
+    const InputViews single{{specs.data()}, {&specs[1]}};
+    return product_.channels(view) > 1 && product_.channels({view.op, view.attrs, single}) == product_.channels(view);
+  }
+
   const ProductOp& product_;
   Epilogue epilogue_;
   bool steady_weights_;
+  bool is_coarse_;
 };
 
 /// Follows a product's result through the ops that its kernel can do as well.
@@ -82,7 +91,8 @@ class Chain {
     epilogue_.scale = add_input(scale_);
     epilogue_.bias = add_input(bias_);
     epilogue_.residual = add_input(residual_);
-    node_.native = std::make_shared<FinishedProduct>(product_, epilogue_, ir_.is_steady(node_.inputs[1]));
+    node_.native =
+        std::make_shared<FinishedProduct>(product_, epilogue_, ir_.is_steady(node_.inputs[1]), node_.is_coarse);
     nodes_.push_back(std::move(node_));
     return std::move(nodes_);
   }

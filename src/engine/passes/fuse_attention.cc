@@ -7,17 +7,30 @@
 namespace tfcpp::engine {
 namespace {
 
-class Attention final : public FusedOp {
- public:
-  explicit Attention(kernels::AttentionShape shape) : shape_(std::move(shape)) {}
-
-  kernels::Kernel build(const OpView& /*view*/, const Specs& /*outputs*/, int threads) const override {
-    return kernels::attention(shape_, threads);
+/// If the first axis of every tensor is the first of the product's batch, it may be asked for fewer samples.
+std::shared_ptr<KernelOp> attention(const Ir& ir, const Node& node, const kernels::AttentionShape& shape) {
+  const std::int64_t samples = ir.shape(node.outputs[0])[0];
+  const auto is_by_sample = [&](ValueId id, const kernels::Matrices& matrices) {
+    const Dims& batch = shape.scores.batch;
+    return !batch.empty() && batch[0] % samples == 0 && ir.shape(id)[0] == samples &&
+           matrices.batch_strides[0] * batch[0] == ir.shape(id).num_elements();
+  };
+  const bool swapped = shape.scores.swapped;
+  RowSplit split{{true, true, true}};
+  bool splits = is_by_sample(node.inputs[swapped ? 1 : 0], shape.scores.left) &&
+                is_by_sample(node.inputs[swapped ? 0 : 1], shape.scores.right) &&
+                is_by_sample(node.inputs[2], shape.mix.right) && is_by_sample(node.outputs[0], shape.mix.out);
+  if (splits && shape.mask) {
+    split.inputs.push_back(is_by_sample(node.inputs[3], *shape.mask));
+    splits = split.inputs.back() || shape.mask->batch_strides[0] == 0;
   }
-
- private:
-  kernels::AttentionShape shape_;
-};
+  const auto build = [=](const OpView& /*view*/, const Specs& outputs, int threads) {
+    kernels::AttentionShape part = shape;
+    if (splits) part.mix.batch[0] = part.scores.batch[0] = shape.scores.batch[0] / samples * outputs[0].shape[0];
+    return kernels::attention(part, threads);
+  };
+  return std::make_shared<KernelOp>(build, splits ? std::optional(split) : std::nullopt);
+}
 
 std::optional<kernels::MatMulShape> as_product(const Ir& ir, const Node* node) {
   if (node == nullptr || node->kind != Node::Kind::native || node->label != node->op->name) return std::nullopt;
@@ -52,7 +65,7 @@ class Matcher {
   /// The node that can replace `last`, the product with the values.
   std::optional<Node> match(const Node& last) const {
     const auto mix = as_product(ir_, &last);
-    if (!mix) return std::nullopt;
+    if (!mix || ir_.shape(last.outputs[0]).rank() == 0) return std::nullopt;
     const ValueId weights = last.inputs[mix->swapped ? 1 : 0];
     const Node* softmax = private_producer(weights);
     if (softmax == nullptr || !softmax->is("Softmax")) return std::nullopt;
@@ -60,6 +73,9 @@ class Matcher {
     const ValueId values = last.inputs[mix->swapped ? 0 : 1];
     const auto fused = [&](ValueId scores, ValueId mask) { return fuse(last, *mix, values, scores, mask); };
     const Node* sum = private_producer(softmax->inputs[0]);
+    if (sum != nullptr && sum->is("SelectV2") && ir_.scalar(sum->inputs[2]) &&
+        ir_.shape(sum->inputs[1]) == ir_.shape(weights))
+      return fuse(last, *mix, values, sum->inputs[1], sum->inputs[0], ir_.scalar(sum->inputs[2]));
     if (sum == nullptr || !is_addition(*sum)) return fused(softmax->inputs[0], kNone);
     for (const int side : {0, 1}) {
       if (ir_.shape(sum->inputs[side]) != ir_.shape(weights)) continue;
@@ -84,7 +100,7 @@ class Matcher {
   }
 
   std::optional<Node> fuse(const Node& last, const kernels::MatMulShape& mix, ValueId values, ValueId scores,
-                           ValueId mask) const {
+                           ValueId mask, std::optional<float> hidden_score = {}) const {
     const Node* first = private_producer(scores);
     const float scale = take_scale(first);
     const auto product = as_product(ir_, first);
@@ -94,7 +110,7 @@ class Matcher {
         product->rows != mix.rows || product->out != mix.left)
       return std::nullopt;
 
-    kernels::AttentionShape shape{.scores = *product, .scale = scale, .mix = mix};
+    kernels::AttentionShape shape{.scores = *product, .scale = scale, .hidden_score = hidden_score, .mix = mix};
     Node node{.label = "Attention",
               .op = last.op,
               .inputs = {first->inputs[0], first->inputs[1], values},
@@ -104,7 +120,7 @@ class Matcher {
       if (!shape.mask) return std::nullopt;
       node.inputs.push_back(mask);
     }
-    node.native = std::make_shared<Attention>(std::move(shape));
+    node.native = attention(ir_, node, shape);
     return node;
   }
 

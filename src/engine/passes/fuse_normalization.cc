@@ -5,22 +5,13 @@
 namespace tfcpp::engine {
 namespace {
 
-class Normalization final : public FusedOp {
- public:
-  Normalization(std::int64_t columns, float epsilon) : columns_(columns), epsilon_(epsilon) {}
-
-  kernels::Kernel build(const OpView& view, const Specs& /*outputs*/, int threads) const override {
-    return kernels::normalize_rows(view.shape(0).num_elements() / columns_, columns_, epsilon_, threads);
-  }
-
-  std::optional<RowSplit> split_rows(const OpView& view, const Specs& /*outputs*/) const override {
-    return view.shape(0).rank() > 1 ? std::optional(RowSplit{{true, false, false}}) : std::nullopt;
-  }
-
- private:
-  std::int64_t columns_;
-  float epsilon_;
-};
+std::shared_ptr<KernelOp> normalization(const Shape& shape, float epsilon) {
+  const auto build = [columns = shape[-1], epsilon](const OpView& view, const Specs& /*outputs*/, int threads) {
+    return kernels::normalize_rows(view.shape(0).num_elements() / columns, columns, epsilon, threads);
+  };
+  return std::make_shared<KernelOp>(build,
+                                    shape.rank() > 1 ? std::optional(RowSplit{{true, false, false}}) : std::nullopt);
+}
 
 constexpr int kInput = 0, kScale = 1, kOffset = 2, kEpsilon = 3, kMeanAxes = 4, kVarianceAxes = 5;
 
@@ -65,8 +56,7 @@ Ir fuse_normalization(Ir ir) {
       if (!match || !is_over_last_axis(ir, *match, node.outputs[0])) continue;
       node.label = "LayerNormalization";
       node.inputs = {(*match)[kInput], (*match)[kScale], (*match)[kOffset]};
-      node.native =
-          std::make_shared<Normalization>(ir.shape(node.inputs[0])[-1], ir.scalar((*match)[kEpsilon]).value());
+      node.native = normalization(ir.shape(node.inputs[0]), ir.scalar((*match)[kEpsilon]).value());
     }
   }
   return ir;

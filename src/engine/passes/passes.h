@@ -27,8 +27,15 @@ Ir fuse_attention(Ir ir);
 /// Replaces the arithmetic of a layer normalisation by one kernel.
 Ir fuse_normalization(Ir ir);
 
+/// Takes the gradient of a max pool through the ReLU before it in one kernel. If only a convolution's gradients read
+/// it, they skip its zeros.
+Ir fuse_unpooling(Ir ir);
+
 /// Folds zero padding into the convolution that reads it.
 Ir fold_padding(Ir ir);
+
+/// Where only strided 1 by 1 convolutions read a tensor, computes just the pixels that they read.
+Ir hoist_strides(Ir ir);
 
 /// Attaches the scales, biases, residual and clamp that follow a product or a convolution to its kernel.
 Ir attach_epilogues(Ir ir);
