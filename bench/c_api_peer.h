@@ -2,7 +2,6 @@
 
 // For benchmarks that run tfcpp and TensorFlow's C API in one process.
 #include <cstring>
-#include <iostream>
 
 #include "bench/c_api_session.h"
 #include "bench/seconds.h"
@@ -20,21 +19,6 @@ inline CTensor copy_of(const Tensor& from) {
 inline bool holds(const CTensor& tensor, const Tensor& expected) {
   return std::ranges::equal(expected.bytes(), std::span(static_cast<std::byte*>(TF_TensorData(tensor.get())),
                                                         TF_TensorByteSize(tensor.get())));
-}
-
-/// Times the two by turns. Each line gives the seconds of one call, for each.
-template <class Ours, class Theirs>
-void print_pairs(int calls, const Ours& ours, const Theirs& theirs) {
-  const auto per_call = [&](const auto& call) {
-    return seconds([&] {
-             for (int i = 0; i < calls; ++i) call();
-           }) /
-           calls;
-  };
-  for (int round = 0; round < 31; ++round) {
-    const double first = per_call(ours);
-    std::cout << first << ' ' << per_call(theirs) << '\n';
-  }
 }
 
 }  // namespace tfcpp::bench

@@ -85,7 +85,7 @@ int main(int argc, char** argv) try {
   const auto& [type, inputs, ours] = cases.at(argv[1]);
   const CApiOp theirs(type, inputs);
   if (!theirs.gives(ours())) throw std::runtime_error("the two results differ");
-  tf::bench::print_pairs(5'000, ours, theirs);
+  tf::bench::print_rounds(ours, theirs);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

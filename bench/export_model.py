@@ -1,4 +1,4 @@
-"""export_model.py NAME FOLDER: saves a model for the inference benchmark, with inputs and Keras's outputs."""
+"""export_model.py NAME FOLDER BATCH...: saves a model for the inference benchmark, with inputs and Keras's outputs."""
 
 import sys
 from pathlib import Path
@@ -6,10 +6,9 @@ from pathlib import Path
 import keras
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-import models
-
-BATCHES = (1, 32)
+import all_models
 
 
 def make_realistic(model: keras.Model, x: object) -> None:
@@ -27,15 +26,20 @@ def make_realistic(model: keras.Model, x: object) -> None:
     model(x, training=True)
 
 
-def export(name: str, folder: Path) -> None:
+def export(name: str, folder: Path, batches: list[int]) -> None:
     keras.utils.set_random_seed(0)
-    model, x, _ = models.INFERENCE[name](max(BATCHES))
+    model, x, _ = all_models.make(name, max(8, *batches))
     make_realistic(model, x[:8])
     model.export(str(folder / "saved_model"), verbose=False)
-    y = model.predict(x, verbose=0)
-    for batch in BATCHES:
+    (folder / "operations.txt").write_text(str(2 * sum(all_models.multiplications(model))))
+    y = model.predict(x[: max(batches)], verbose=0)
+    for batch in batches:
         np.save(folder / f"x{batch}.npy", x[:batch])
         np.save(folder / f"y{batch}.npy", y[:batch])
+        # LiteRT's converter wants a fixed shape, or it keeps loops that only TensorFlow can run.
+        fixed = tf.function(model).get_concrete_function(tf.TensorSpec(x[:batch].shape, x.dtype))
+        converter = tf.lite.TFLiteConverter.from_concrete_functions([convert_variables_to_constants_v2(fixed, False)])
+        (folder / f"x{batch}.tflite").write_bytes(converter.convert())
 
     # The C API knows tensors only by their names in the graph.
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
@@ -46,4 +50,4 @@ def export(name: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    export(sys.argv[1], Path(sys.argv[2]))
+    export(sys.argv[1], Path(sys.argv[2]), list(map(int, sys.argv[3:])))

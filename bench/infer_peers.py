@@ -1,13 +1,12 @@
-"""OpenVINO's and ONNX Runtime's sides of an inference benchmark. It runs in environment-peers.yml's Python.
+"""The Python sides of an inference benchmark: OpenVINO and ONNX Runtime of environment-peers.yml, and LiteRT.
 
-infer_peers.py convert FOLDER                 Adds each one's own format to an exported model's folder.
-infer_peers.py PEER THREADS FOLDER INPUT.npy  Answers the requests that inference.py describes.
+infer_peers.py PEER THREADS FOLDER INPUT.npy answers the requests that inference.py describes.
 """
 
-import os
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -15,39 +14,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import no_telemetry  # noqa: F401
+
 type Array = NDArray[Any]
 type Prepared = tuple[Callable[[], object], Callable[[], Array]]
 """The leanest way to make one call, and a way to read its result."""
 
-# Both would otherwise report their use over the network. OpenVINO does without a package that cannot be imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-
-class Erfc:
-    """Teaches tf2onnx the op in Keras's GELU, as 1 - erf(x)."""
-
-    @classmethod
-    def version_9(cls, graph: Any, node: Any, **_: object) -> None:
-        one = graph.make_const(f"{node.name}/one", np.array(1, np.float32))
-        erf = graph.make_node("Erf", node.input)
-        node.type = "Sub"
-        graph.replace_inputs(node, [one.output[0], erf.output[0]])
-
-
-def convert(folder: Path) -> None:
-    import openvino
-    import tf2onnx.convert
-    import tf2onnx.handler
-
-    saved_model = str(folder / "saved_model")
-    openvino.save_model(openvino.Core().read_model(saved_model), folder / "openvino.xml", compress_to_fp16=False)
-    tf2onnx.handler.tf_op("Erfc")(Erfc)
-    sys.argv[1:] = ["--saved-model", saved_model, "--opset", "18", "--output", str(folder / "model.onnx")]
-    tf2onnx.convert.main()
-
-
-def prepare_openvino(threads: int, folder: Path, x: Array) -> Prepared:
+def prepare_openvino(threads: int, folder: Path, x: Array, precision: str = "f32") -> Prepared:
     import openvino
 
     core = openvino.Core()
@@ -55,7 +29,7 @@ def prepare_openvino(threads: int, folder: Path, x: Array) -> Prepared:
     model.reshape(list(x.shape))
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_PRECISION_HINT": precision,
         "INFERENCE_NUM_THREADS": threads,
         "ENABLE_HYPER_THREADING": True,  # Otherwise it may use fewer threads than the other sides.
     }
@@ -82,6 +56,16 @@ def prepare_onnxruntime(threads: int, folder: Path, x: Array) -> Prepared:
     return lambda: session.run_with_iobinding(binding), lambda: binding.copy_outputs_to_cpu()[0]
 
 
+def prepare_litert(threads: int, folder: Path, x: Array) -> Prepared:
+    from ai_edge_litert.interpreter import Interpreter
+
+    interpreter = Interpreter(str(folder / f"x{len(x)}.tflite"), num_threads=threads)
+    interpreter.allocate_tensors()
+    (fed,), (result,) = interpreter.get_input_details(), interpreter.get_output_details()
+    interpreter.set_tensor(fed["index"], x)
+    return interpreter.invoke, lambda: interpreter.get_tensor(result["index"])
+
+
 def seconds(call: Callable[[], object]) -> float:
     start = time.perf_counter()
     call()
@@ -89,9 +73,14 @@ def seconds(call: Callable[[], object]) -> float:
 
 
 def serve(peer: str, threads: str, folder: str, input_file: str) -> None:
-    prepare = {"openvino": prepare_openvino, "onnxruntime": prepare_onnxruntime}[peer]
+    peers: dict[str, Callable[[int, Path, Array], Prepared]] = {
+        "openvino": prepare_openvino,
+        "openvino_bf16": partial(prepare_openvino, precision="bf16"),
+        "onnxruntime": prepare_onnxruntime,
+        "litert": prepare_litert,
+    }
     x = np.load(input_file)
-    call, result = prepare(int(threads), Path(folder), x)
+    call, result = peers[peer](int(threads), Path(folder), x)
     for line in sys.stdin:
         request, calls = line.split()
         if request == "output":
@@ -102,7 +91,4 @@ def serve(peer: str, threads: str, folder: str, input_file: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "convert":
-        convert(Path(sys.argv[2]))
-    else:
-        serve(*sys.argv[1:])
+    serve(*sys.argv[1:])

@@ -17,7 +17,7 @@ from statistics import geometric_mean, median
 
 import numpy as np
 
-from report import Comparison, markdown
+from report import TFCPP, Race, markdown
 from side import BenchmarkError, Setting, Side, program, run_quietly
 
 WIDTHS = (4, 64, 2000)
@@ -75,10 +75,11 @@ def ops_table() -> str:
     return markdown(["Speed-up over Python TensorFlow, by elements", *titles], cells)
 
 
-def compare_pipeline() -> Comparison:
+def compare_pipeline() -> Race:
     with start_sides() as (_, _, sides):
         sides[1].ask_alone("photos", 64)
         turns = [[side.ask_alone("pipeline", 0) for side in sides] for _ in range(6)]
     check_agreement("the pipeline", [checksum for _, checksum in turns[0]])
-    pairs = [(ours[0], min(seconds for seconds, _ in theirs)) for ours, *theirs in turns[1:]]
-    return Comparison("image_pipeline", "Python TensorFlow", pairs)
+    ours = [turn[0][0] for turn in turns[1:]]
+    theirs = [min(seconds for seconds, _ in turn[1:]) for turn in turns[1:]]
+    return Race("image_pipeline", {TFCPP: ours, "Python TensorFlow": theirs}, "Python TensorFlow")

@@ -1,44 +1,73 @@
-"""The result of a benchmark, and the table that shows it."""
+"""The result of a benchmark, as a table and as JSON."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import geometric_mean, median
+
+TFCPP = "tfcpp"
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Race:
     name: str
-    peer: str
-    pairs: Sequence[tuple[float, float]]
-    """Our seconds and the peer's, measured one straight after the other."""
+    seconds: Mapping[str, Sequence[float]]
+    """Each side's time in each round."""
+    reference: str
+    """The peer that is TensorFlow."""
+    start_seconds: tuple[float, float] | None = None
+    """From the file to the first result. Like the memory, it is ours and the reference's."""
     peak_bytes: tuple[int, int] | None = None
-    share_of_fma_peak: float | None = None
+    share_of_peak: float | None = None
 
-    def ratios(self) -> list[float]:
-        return [theirs / ours for ours, theirs in self.pairs]
+    def peers(self) -> list[str]:
+        return [side for side in self.seconds if side != TFCPP]
+
+    def speed_up(self, peer: str) -> float:
+        return median(theirs / ours for ours, theirs in zip(self.seconds[TFCPP], self.seconds[peer], strict=True))
+
+    def fastest_peer(self) -> str:
+        return min(self.peers(), key=self.speed_up)
+
+    def ratio(self) -> float:
+        return self.speed_up(self.fastest_peer())
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "workload": self.name,
+            "ours_ms": median(self.seconds[TFCPP]) * 1e3,
+            "peers_ms": {peer: median(self.seconds[peer]) * 1e3 for peer in self.peers()},
+            "ratio": self.ratio(),
+            "share_of_peak": self.share_of_peak,
+        }
 
 
-def duration(seconds: float) -> str:
-    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-4 else f"{seconds * 1e6:.3g} µs"
-
-
-def cells(result: Comparison) -> list[str]:
-    ratios = result.ratios()
-    memory, share = result.peak_bytes, result.share_of_fma_peak
-    return [
-        f"`{result.name}`",
-        *(duration(median(side)) for side in zip(*result.pairs, strict=True)),
-        f"**{median(ratios):.2f}x** ({min(ratios):.2f} to {max(ratios):.2f})",
-        f"{memory[0] / 1e6:.0f} / {memory[1] / 1e6:.0f} MB" if memory else "",
-        f"{share:.0%}" if share else "",
-        result.peer,
-    ]
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.3g}" if seconds < 0.1 else f"{seconds * 1e3:.0f}"
 
 
 def markdown(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (titles, ["---"] * len(titles), *rows))
 
 
-def markdown_table(results: Iterable[Comparison]) -> str:
-    titles = ["Workload", "tfcpp", "Peer", "Speed-up", "Peak memory, tfcpp / peer", "Share of FMA peak", "Fastest peer"]
-    return markdown(titles, map(cells, results))
+def cells(race: Race) -> dict[str, str]:
+    row = {f"{side}, ms": milliseconds(median(times)) for side, times in race.seconds.items()}
+    row["Against the fastest"] = f"**{race.ratio():.2f}x**"
+    if len(race.peers()) > 1:
+        row[f"Against {race.reference}"] = f"{race.speed_up(race.reference):.2f}x"
+    if race.share_of_peak is not None:
+        row["Share of peak"] = f"{race.share_of_peak:.0%}"
+    if race.start_seconds:
+        row["First result, ms"] = " / ".join(map(milliseconds, race.start_seconds))
+    if race.peak_bytes:
+        row["Memory, MB"] = " / ".join(f"{size / 1e6:.0f}" for size in race.peak_bytes)
+    return row
+
+
+def table(title: str, races: Sequence[Race]) -> str:
+    rows = {f"`{race.name}`": cells(race) for race in races}
+    if len(races) > 1:
+        rows["Geometric mean"] = {"Against the fastest": f"**{geometric_mean(map(Race.ratio, races)):.2f}x**"}
+    columns = [column for row in rows.values() for column in row]
+    sides = {side for race in races for side in race.seconds}
+    titles = sorted(dict.fromkeys(columns), key=lambda column: column.removesuffix(", ms") not in sides)
+    return markdown([title, *titles], ([name, *(row.get(t, "") for t in titles)] for name, row in rows.items()))

@@ -1,22 +1,26 @@
-"""Times tfcpp against its fastest peer on each workload, and prints Markdown tables."""
+"""Times tfcpp against its peers, and prints Markdown tables."""
 
 import argparse
+import json
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import product, starmap
 from pathlib import Path
 from statistics import median
 
-from inference import MODELS, Workload, compare_inference
-from inference_report import inference_table
+import inference
+import training
+from chart import chart
+from eager_torch import EXPRESSIONS
 from ops import compare_pipeline, ops_table
-from report import Comparison, markdown_table
+from report import Race, table
 from side import BenchmarkError, Setting, proc_field, program, run_once
-from training import WORKLOADS, compare_training
+from small_calls import compare_eager_op, compare_graph_build, compare_session_run
 
-EAGER_OPS = ("add", "broadcast", "less", "relu", "exp", "softmax", "matmul", "sum", "reshape", "transpose")
+type Groups = Mapping[str, Mapping[str, Callable[[], Race]]]
+
+DEFAULT = ("training", "inference", "eager")
 
 
 def share_processors() -> int:
@@ -31,36 +35,40 @@ def share_processors() -> int:
     return int(count)
 
 
-def compare_with_c_api(name: str, timer: str, function: str, variants: Sequence[str]) -> Comparison:
-    """The program `timer` times both sides itself. It takes one of the variants as its argument."""
-    results = []
-    for onednn, variant in product(("off", "on"), variants):
-        peer = f"{function} (oneDNN {onednn}, {variant})"
-        environment = {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn == "on"))}
-        lines = run_once(Setting(peer, [program(timer), variant], environment))
-        results.append(Comparison(name, peer, [(ours, theirs) for ours, theirs in lines]))
-    return min(results, key=lambda result: median(result.ratios()))
+def all_groups(threads: int, measure_fma_peak: Callable[[], float]) -> Groups:
+    def trainings(workloads: list[training.Workload]) -> dict[str, Callable[[], Race]]:
+        return {each.name: partial(training.compare_training, each, measure_fma_peak) for each in workloads}
+
+    def calls(workloads: list[inference.Workload]) -> dict[str, Callable[[], Race]]:
+        return {each.name: partial(inference.compare_inference, each, threads, measure_fma_peak) for each in workloads}
+
+    return {
+        "training": trainings(training.WORKLOADS),
+        "inference": calls([inference.Workload(model, 1) for model in inference.MODELS]),
+        "inference32": calls([inference.Workload(model, 32) for model in inference.MODELS]),
+        "inference_bf16": calls([inference.Workload(model, 1, "bf16") for model in inference.MODELS]),
+        "untuned_training": trainings(training.UNTUNED_WORKLOADS),
+        "untuned_inference": calls(inference.UNTUNED_WORKLOADS),
+        "eager": {f"eager_{op}": partial(compare_eager_op, op) for op in EXPRESSIONS},
+        "others": {
+            "image_pipeline": compare_pipeline,
+            "session_run": compare_session_run,
+            "graph_10k": partial(compare_graph_build, "graph_10k", 10_000),
+            "graph_100k": partial(compare_graph_build, "graph_100k", 100_000),
+        },
+    }
 
 
-def compare_graph_build(name: str, nodes: int) -> Comparison:
-    script = str(Path(__file__).with_name("graph_build.py"))
-    sides = (
-        Setting("tfcpp", [program("graph_build"), str(nodes)]),
-        Setting("Python", [sys.executable, script, str(nodes)]),
-    )
-    pairs = [(run_once(sides[0])[0][0], run_once(sides[1])[0][0]) for _ in range(3)]
-    return Comparison(name, "Python TensorFlow", pairs)
-
-
-def chosen_names(names: Sequence[str], groups: Mapping[str, Sequence[str]], default: Sequence[str]) -> list[str]:
-    """The benchmarks that the command line names, singly or by group."""
-    choices = ", ".join([*names, *groups])
+def parse_arguments(groups: Groups) -> argparse.Namespace:
+    names = [*groups, "ops", *(name for members in groups.values() for name in members)]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {choices}; by default all but inference32")
-    chosen = [name for word in parser.parse_args().names or default for name in groups.get(word, [word])]
-    if unknown := [name for name in chosen if name not in names]:
-        parser.error(f"there is no benchmark '{unknown[0]}'. Choose from {choices}")
-    return list(dict.fromkeys(chosen))
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(names)}; by default {DEFAULT}")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write a row for each workload")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the speed-ups of the models")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in names]:
+        parser.error(f"there is no benchmark '{unknown[0]}'. Choose from {', '.join(names)}")
+    return options
 
 
 def main() -> None:
@@ -72,40 +80,23 @@ def main() -> None:
         peaks.append(run_once(Setting("fma_peak", [program("fma_peak"), str(threads)]))[0][0])
         return peaks[-1]
 
-    benchmarks: dict[str, Callable[[], Comparison]] = {
-        **{workload.name: partial(compare_training, workload, measure_fma_peak) for workload in WORKLOADS},
-        **{
-            f"eager_{op}": partial(compare_with_c_api, f"eager_{op}", "eager_op", "TFE_Execute", [op])
-            for op in EAGER_OPS
-        },
-        "image_pipeline": compare_pipeline,
-        "session_run": partial(compare_with_c_api, "session_run", "session_run", "TF_SessionRun", ["pool", "inline"]),
-        "graph_10k": partial(compare_graph_build, "graph_10k", 10_000),
-        "graph_100k": partial(compare_graph_build, "graph_100k", 100_000),
-    }
-    inference = {workload.name: workload for workload in starmap(Workload, product(MODELS, (1, 32)))}
-    groups = {
-        group: [name for name, workload in inference.items() if workload.batch == batch]
-        for group, batch in (("inference", 1), ("inference32", 32))
-    }
-    names = chosen_names(
-        [*benchmarks, *inference, "ops"],
-        {**groups, "eager": [f"eager_{op}" for op in EAGER_OPS]},
-        default=[*benchmarks, "inference", "ops"],
-    )
-
+    groups = all_groups(threads, measure_fma_peak)
+    options = parse_arguments(groups)
+    chosen = set(options.names or DEFAULT)
     measure_fma_peak()
-    tables = []
-    if results := [benchmarks[name]() for name in names if name in benchmarks]:
-        tables.append(markdown_table(results))
-    for members in groups.values():
-        if calls := [compare_inference(inference[name], threads) for name in names if name in members]:
-            tables.append(inference_table(calls))
-    if "ops" in names:
-        tables.append(ops_table())
+    results: list[Race] = []
+    for group, members in groups.items():
+        if races := [run() for name, run in members.items() if chosen & {group, name}]:
+            print(table(group, races), end="\n\n", flush=True)
+            results += races
+    if "ops" in chosen:
+        print(ops_table(), end="\n\n")
     processor = proc_field("/proc/cpuinfo", "model name")
     print(f"{processor}, {threads} threads, float32 FMA peak {median(peaks) / 1e9:.0f} GFLOP/s.")
-    print("Times are for one step, call or graph. A speed-up is the median of paired ratios.", *tables, sep="\n\n")
+    if options.json:
+        options.json.write_text(json.dumps([race.as_json() for race in results], indent=2) + "\n")
+    if options.chart and (models := [race for race in results if race.share_of_peak is not None]):
+        options.chart.write_text(chart(models))
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ int main(int argc, char** argv) try {
     return peer.run(feed, fed, fetch);
   };
   if (!tf::bench::holds(theirs(), ours())) throw std::runtime_error("the two results differ");
-  tf::bench::print_pairs(5'000, ours, theirs);
+  tf::bench::print_rounds(ours, theirs);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -8,7 +8,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -60,8 +60,12 @@ class Side:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._process.kill()
-        self._process.communicate()
+        self.close()
+
+    def close(self) -> None:
+        if self._process.returncode is None:
+            self._process.kill()
+            self._process.communicate()
         self._log.close()
 
     def ask(self, request: str, count: int) -> list[float]:
@@ -80,11 +84,18 @@ class Side:
         self._process.send_signal(signal.SIGSTOP)
         return answer
 
-    def seconds_per_step(self, steps: int) -> float:
-        return self.ask("fit", steps)[0]
-
     def peak_bytes(self) -> int:
         return 1024 * int(proc_field(f"/proc/{self._process.pid}/status", "VmHWM").split()[0])
+
+
+def take_turns(sides: Sequence[Side], rounds: int, measure: Callable[[Side], float]) -> list[list[float]]:
+    """Each side's figure in each round. The first to go changes from round to round."""
+    figures: dict[Side, list[float]] = {side: [] for side in sides}
+    for turn in range(rounds):
+        first = turn % len(sides)
+        for side in (*sides[first:], *sides[:first]):
+            figures[side].append(measure(side))
+    return list(figures.values())
 
 
 def proc_field(path: str, name: str) -> str:

@@ -1,18 +1,18 @@
-// train MODEL BATCH FOLDER: tfcpp's side of a training benchmark. It answers as training.py describes.
+// train BATCH FOLDER: tfcpp's side of a training benchmark. It answers as training.py describes.
 #include <iostream>
-#include <sstream>
 
-#include "bench/models.h"
 #include "bench/seconds.h"
-#include "tfcpp/tfcpp.h"
+#include "tfcpp/keras/losses.h"
+#include "tfcpp/keras/saving.h"
+#include "tfcpp/numpy/files.h"
 
 namespace tf = tfcpp;
 namespace keras = tf::keras;
 
 namespace {
 
-keras::Handle<keras::Model> prepare(const keras::Handle<keras::Model>& model, const std::string& folder) {
-  model->load_weights(folder + "/start.weights.h5");
+keras::Handle<keras::Model> prepare(const std::string& file) {
+  const auto model = keras::load_model(file);
   model->compile({
       .optimizer = "adam",
       .loss = keras::losses::sparse_categorical_crossentropy({.from_logits = true}),
@@ -21,38 +21,40 @@ keras::Handle<keras::Model> prepare(const keras::Handle<keras::Model>& model, co
   return model;
 }
 
-void serve(const std::string& name, std::int64_t batch, const std::string& folder) {
+void serve(std::int64_t batch, const std::string& folder) {
   const auto data = tf::np::load_npz(folder + "/data.npz");
-  const auto first_batches = [&](std::int64_t count) {
-    return std::pair{data.at("x")[tf::slice(0, count * batch)], data.at("y")[tf::slice(0, count * batch)]};
+  const auto first = [&](const char* name, std::int64_t batches) {
+    return data.at(name)[tf::slice(0, batches * batch)];
   };
-  const auto model = prepare(tf::bench::model_named(name), folder);
+  const keras::FitOptions quietly{.batch_size = batch, .verbose = 0};
+  std::optional<keras::Handle<keras::Model>> model;
+  const double start_seconds = tf::bench::seconds(
+      [&] { model.emplace(prepare(folder + "/model.keras"))->fit(first("x", 1), first("y", 1), quietly); });
   std::cout.precision(9);
   std::string request;
   for (int steps = 0; std::cin >> request >> steps; std::cout << '\n' << std::flush) {
-    if (request == "fit") {
-      // A slice may be a copy, which would count as memory.
-      const auto samples =
-          steps * batch == data.at("y").size() ? std::pair{data.at("x"), data.at("y")} : first_batches(steps);
-      std::cout << tf::bench::seconds([&] {
-                     model->fit(samples.first, samples.second, {.batch_size = batch, .verbose = 0});
-                   }) / steps;
-      continue;
+    if (request == "start") {
+      std::cout << start_seconds;
+    } else if (request == "fit") {
+      const tf::Tensor x = first("x", steps);
+      const tf::Tensor y = first("y", steps);
+      std::cout << tf::bench::seconds([&] { (*model)->fit(x, y, quietly); }) / steps;
+    } else {
+      const auto fresh = prepare(folder + "/without_dropout.keras");
+      for (const float logit : fresh->predict(first("x", 1), {.batch_size = batch, .verbose = 0}).to_vector<float>())
+        std::cout << logit << ' ';
+      const auto fitted =
+          fresh->fit(first("x", 1), first("y", 1), {.batch_size = batch, .epochs = steps, .verbose = 0});
+      for (const double loss : fitted.history.at("loss")) std::cout << loss << ' ';
     }
-    const auto [x, y] = first_batches(1);
-    const auto fresh = prepare(tf::bench::model_named(name, 0), folder);
-    for (const float logit : fresh->predict(x, {.batch_size = batch, .verbose = 0}).to_vector<float>())
-      std::cout << logit << ' ';
-    const auto fitted = fresh->fit(x, y, {.batch_size = batch, .epochs = steps, .verbose = 0});
-    for (const double loss : fitted.history.at("loss")) std::cout << loss << ' ';
   }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 4) throw std::invalid_argument("usage: bench_train MODEL BATCH FOLDER");
-  serve(argv[1], std::stoll(argv[2]), argv[3]);
+  if (argc != 3) throw std::invalid_argument("usage: bench_train BATCH FOLDER");
+  serve(std::stoll(argv[1]), argv[2]);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

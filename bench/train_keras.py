@@ -1,4 +1,4 @@
-"""Keras's side of a training benchmark. It answers the requests that training.py describes."""
+"""Keras's side of a training benchmark, on any back end. It answers the requests that training.py describes."""
 
 import argparse
 import sys
@@ -8,15 +8,9 @@ from pathlib import Path
 import keras
 import numpy as np
 
-import models
 
-
-def prepare(options: argparse.Namespace, *, dropout: bool) -> keras.Model:
-    model, _, _ = models.TRAINING[options.model]()
-    for layer in model.layers:
-        if isinstance(layer, keras.layers.Dropout) and not dropout:
-            layer.rate = 0.0
-    model.load_weights(options.folder / "start.weights.h5")
+def prepare(options: argparse.Namespace, file: str) -> keras.Model:
+    model = keras.saving.load_model(options.folder / file)
     model.compile(
         optimizer="adam",
         loss=keras.losses.SparseCategoricalCrossentropy(from_logits=True),
@@ -31,7 +25,10 @@ def serve(options: argparse.Namespace) -> None:
     with np.load(options.folder / "data.npz") as data:
         x, y = data["x"], data["y"]
     batch = options.batch
-    model = prepare(options, dropout=True)
+    start = time.perf_counter()
+    model = prepare(options, "model.keras")
+    model.fit(x[:batch], y[:batch], batch, verbose=0)
+    first_step = time.perf_counter() - start
     # Only the epoch is timed, so Keras is not charged for setting up each fit.
     times: list[float] = []
     clock = keras.callbacks.LambdaCallback(
@@ -41,11 +38,13 @@ def serve(options: argparse.Namespace) -> None:
     for line in sys.stdin:
         request, count = line.split()
         steps = int(count)
-        if request == "fit":
+        if request == "start":
+            print(first_step, flush=True)
+        elif request == "fit":
             model.fit(x[: steps * batch], y[: steps * batch], batch, verbose=0, callbacks=[clock])
             print((times[-1] - times[-2]) / steps, flush=True)
         else:
-            fresh = prepare(options, dropout=False)
+            fresh = prepare(options, "without_dropout.keras")
             logits = fresh.predict(x[:batch], batch, verbose=0)
             losses = fresh.fit(x[:batch], y[:batch], batch, epochs=steps, verbose=0).history["loss"]
             print(*logits.ravel().tolist(), *losses, flush=True)
@@ -55,7 +54,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jit-compile", type=int, required=True)
     parser.add_argument("--steps-per-execution", type=int, required=True)
-    parser.add_argument("model")
     parser.add_argument("batch", type=int)
     parser.add_argument("folder", type=Path)
     serve(parser.parse_args())

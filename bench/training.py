@@ -1,13 +1,12 @@
-"""Times `fit` against the fastest peer.
+"""Times `fit` against each peer.
 
-Each side is started with a model's name, a batch size, and a folder that holds start.weights.h5 and data.npz.
-It answers these requests:
+Each side is started with a batch size and the folder that prepare_training.py fills. It answers these requests:
 
     fit STEPS     The seconds a step takes in one shuffled epoch over the first STEPS batches.
     check STEPS   From the starting weights, with dropout off: the first batch's logits, then its loss at each step.
+    start 0       The seconds from opening the model's file to the end of its first step.
 """
 
-import math
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -18,103 +17,105 @@ from statistics import median
 
 import numpy as np
 
-from peers import peer_families
-from report import Comparison
-from side import BenchmarkError, Setting, Side, program
+from peers import TENSORFLOW, Family, training_peers
+from report import TFCPP, Race
+from side import BenchmarkError, Setting, Side, program, run_once, take_turns
 
-ROUNDS = 9
-TRIAL_ROUNDS = 3
-PROBE_STEPS = 3
-HOPELESS_RATIO = 2.5
+ROUNDS = 7
+TRIAL_ROUNDS = 2
+HOPELESS_RATIO = 1.5
 CHECKED_STEPS = 5
 TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
 class Workload:
-    name: str
+    model: str
     batch: int
     steps: int
     """In a timed epoch."""
     trial_steps: int
-    """In an epoch that only ranks the peers. It is also their steps_per_execution, and divides `steps`."""
+    """In an epoch that only ranks a peer's settings. It is also their steps_per_execution, and divides `steps`."""
+
+    @property
+    def name(self) -> str:
+        return f"train_{self.model}"
+
+    def say(self, message: str) -> None:
+        print(f"{self.name}: {message}", file=sys.stderr)
 
 
-WORKLOADS = [Workload("mlp", 128, 448, 224), Workload("convnet", 128, 96, 24), Workload("small_resnet", 64, 24, 8)]
+WORKLOADS = [
+    Workload("mlp", 128, 448, 224),
+    Workload("convnet", 128, 48, 12),
+    Workload("small_resnet", 64, 12, 4),
+    Workload("lstm", 32, 32, 8),
+    Workload("transformer", 32, 8, 4),
+]
+UNTUNED_WORKLOADS = [
+    Workload("wide_mlp", 512, 32, 16),
+    Workload("odd_convnet", 50, 32, 8),
+    Workload("batch_norm_convnet", 64, 8, 2),
+    Workload("conv1d", 64, 32, 8),
+    Workload("gru", 48, 32, 8),
+    Workload("large_embedding", 256, 16, 4),
+]
 
 
-def say(workload: Workload, message: str) -> None:
-    print(f"{workload.name}: {message}", file=sys.stderr)
+def fastest_setting(workload: Workload, families: Sequence[Family], start: Callable[[Setting], Side]) -> Side:
+    def seconds(side: Side) -> float:
+        return min(side.ask_alone("fit", workload.trial_steps)[0] for _ in range(TRIAL_ROUNDS))
+
+    firsts = [start(first) for first, *_ in families]
+    probes = [seconds(side) for side in firsts]
+    sides = [side for side, probe in zip(firsts, probes, strict=True) if probe < HOPELESS_RATIO * min(probes)]
+    sides += map(start, families[probes.index(min(probes))][1:])
+    times = take_turns(sides, TRIAL_ROUNDS + 1, lambda side: side.ask_alone("fit", workload.trial_steps)[0])
+    return sides[int(np.argmin(np.min(times, axis=1)))]
 
 
-def write_inputs(workload: Workload, folder: Path) -> int:
-    """Saves the weights and data that every side starts from. Returns the float operations of a direct step."""
-    import models  # TensorFlow is slow to import, and noisy.
-
-    model, x, y = models.TRAINING[workload.name](workload.batch * workload.steps)
-    model.save_weights(folder / "start.weights.h5")
-    np.savez(folder / "data.npz", x=x, y=y)
-    products: list[int] = [
-        math.prod(layer.kernel.shape) * math.prod(layer.output.shape[1:-1])
-        for layer in model.layers
-        if hasattr(layer, "kernel")
-    ]
-    # Each product is done forward and for two gradients, but the data needs no gradient.
-    return 2 * workload.batch * (3 * sum(products) - products[0])
-
-
-def fastest_peer(workload: Workload, start: Callable[[Setting], Side]) -> Side:
-    contenders: list[Side] = []
-    best_probe = math.inf
-    for first, *others in peer_families(workload.trial_steps):
-        side = start(first)
-        side.seconds_per_step(PROBE_STEPS)
-        probe = min(side.seconds_per_step(PROBE_STEPS) for _ in range(2))
-        best_probe = min(best_probe, probe)
-        if probe > HOPELESS_RATIO * best_probe:
-            say(workload, f"dropped {first.name}, {probe / best_probe:.1f} times slower than another")
-        else:
-            contenders += [side, *map(start, others)]
-    # The first round warms up.
-    _, *rounds = ([side.seconds_per_step(workload.trial_steps) for side in contenders] for _ in range(1 + TRIAL_ROUNDS))
-    trials = {side: median(times) for side, times in zip(contenders, zip(*rounds, strict=True), strict=True)}
-    for side, seconds in trials.items():
-        say(workload, f"{seconds * 1e3:.3g} ms a step in the trial of {side.setting.name}")
-    return min(trials, key=trials.__getitem__)
-
-
-def check_agreement(workload: Workload, ours: Sequence[float], theirs: Sequence[float]) -> None:
-    """Logits must agree within the tolerance of the largest, and each loss within the tolerance of itself."""
+def difference(ours: Sequence[float], theirs: Sequence[float]) -> float:
+    """Logits are measured against the largest, and each loss against itself."""
     if len(ours) != len(theirs):
-        raise BenchmarkError(f"{workload.name}: tfcpp gave {len(ours)} numbers to check, and the peer {len(theirs)}")
+        raise BenchmarkError(f"tfcpp gave {len(ours)} numbers to check, and a peer {len(theirs)}")
     scale = np.abs(theirs)
     scale[:-CHECKED_STEPS] = scale[:-CHECKED_STEPS].max()
-    difference = np.max(np.abs(np.subtract(ours, theirs)) / scale)
-    if not difference <= TOLERANCE:
-        raise BenchmarkError(f"{workload.name}: the two sides' logits or losses differ by {difference:.1e}")
-    say(workload, f"the two sides' logits and losses agree to {difference:.1e}")
+    return float(np.max(np.abs(np.subtract(ours, theirs)) / scale))
 
 
-def compare_training(workload: Workload, measure_fma_peak: Callable[[], float]) -> Comparison:
-    tfcpp = Setting("tfcpp", [program("train")])
+def compare_training(workload: Workload, measure_fma_peak: Callable[[], float]) -> Race:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as processes:
-        operations = write_inputs(workload, Path(folder))
+        command = [sys.executable, str(Path(__file__).with_name("prepare_training.py")), workload.model]
+        ((operations,),) = run_once(Setting("The model", [*command, str(workload.batch * workload.steps), folder]))
+        first_steps = {}
 
         def start(setting: Setting) -> Side:
-            return processes.enter_context(Side(setting, [workload.name, str(workload.batch), folder]))
+            side = processes.enter_context(Side(setting, [str(workload.batch), folder]))
+            first_steps[side] = side.ask_alone("start", 0)[0]
+            return side
 
-        peer = fastest_peer(workload, start)
-        check_agreement(workload, start(tfcpp).ask("check", CHECKED_STEPS), peer.ask("check", CHECKED_STEPS))
-        processes.close()
+        sides = {TFCPP: start(Setting(TFCPP, [program("train")]))}
+        for peer, families in training_peers(workload.trial_steps).items():
+            earlier = set(first_steps)
+            sides[peer] = fastest_setting(workload, families, start)
+            for loser in set(first_steps) - earlier - {sides[peer]}:
+                loser.close()
+            if peer == TENSORFLOW:
+                keras_start = min(seconds for side, seconds in first_steps.items() if side not in earlier)
 
-        # Fresh processes, so that the peak memory is that of training alone.
-        sides = ours, theirs = start(tfcpp), start(peer.setting)
-        for side in sides:
-            side.seconds_per_step(workload.steps)
-        pairs, shares = [], []
-        for turn in range(ROUNDS):
-            seconds = {side: side.seconds_per_step(workload.steps) for side in (sides[::-1] if turn % 2 else sides)}
-            pairs.append((seconds[ours], seconds[theirs]))
-            shares.append(operations / seconds[ours] / measure_fma_peak())
-        memory = ours.peak_bytes(), theirs.peak_bytes()
-        return Comparison(workload.name, peer.setting.name, pairs, memory, median(shares))
+        def epoch(side: Side) -> float:
+            return side.ask_alone("fit", workload.steps)[0]
+
+        take_turns(list(sides.values()), 1, epoch)
+        times = take_turns(list(sides.values()), ROUNDS, epoch)
+        share = operations * workload.batch / median(times[0]) / measure_fma_peak()
+        memory = sides[TFCPP].peak_bytes(), sides[TENSORFLOW].peak_bytes()
+
+        ours = sides[TFCPP].ask_alone("check", CHECKED_STEPS)
+        for peer, side in list(sides.items())[1:]:
+            gap = difference(ours, side.ask_alone("check", CHECKED_STEPS))
+            workload.say(f"{peer} ({side.setting.name}) agrees to {gap:.1e}")
+            if not gap <= TOLERANCE:
+                raise BenchmarkError(f"{workload.name}: the logits or losses of {peer} differ by {gap:.1e}")
+        starts = first_steps[sides[TFCPP]], keras_start
+        return Race(workload.name, dict(zip(sides, times, strict=True)), TENSORFLOW, starts, memory, share)

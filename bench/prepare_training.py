@@ -1,0 +1,31 @@
+"""prepare_training.py NAME SAMPLES FOLDER: saves what every side of a training benchmark starts from.
+
+It prints the float operations of the products and convolutions for one sample, counted as direct arithmetic.
+"""
+
+import sys
+from pathlib import Path
+
+import keras
+import numpy as np
+from keras import layers
+
+import all_models
+
+
+def prepare(name: str, samples: int, folder: Path) -> int:
+    keras.utils.set_random_seed(0)
+    model, x, y = all_models.make(name, samples)
+    np.savez(folder / "data.npz", x=x, y=y)
+    model.save(folder / "model.keras")
+    for layer in model.layers:
+        if isinstance(layer, layers.Dropout):
+            layer.rate = 0.0
+    model.save(folder / "without_dropout.keras")
+    counts = all_models.multiplications(model)
+    # Each product is done forward and for two gradients, but the data needs no gradient.
+    return 2 * (3 * sum(counts) - counts[0])
+
+
+if __name__ == "__main__":
+    print(prepare(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])))
