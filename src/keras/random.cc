@@ -1,6 +1,5 @@
 #include "tfcpp/keras/random.h"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 #include <mutex>
@@ -62,11 +61,6 @@ Tensor seed_pair(Seed seed) {
 std::int64_t draw_shuffle_seed() {
   const std::scoped_lock lock(shared().mutex);
   return static_cast<std::int64_t>(shared().streams.order());
-}
-
-void shuffle(std::span<std::int32_t> indices) {
-  const std::scoped_lock lock(shared().mutex);
-  std::ranges::shuffle(indices, shared().streams.order);
 }
 
 SeedGenerator::SeedGenerator(Seed seed) : state_(seed_state(seed)) {}

@@ -120,6 +120,30 @@ TEST(CustomTraining, AModelIsBuiltCutAndCopiedFromItsConfig) {
   EXPECT_EQ(keras::Functional::from_config(whole->get_config())->get_config(), whole->get_config());
 }
 
+TEST(CustomTraining, AModelDescribesItsParts) {
+  const auto model = two_copies();
+  const auto left = model->get_layer("left");
+  left->set_trainable(false);
+  EXPECT_FALSE(left->trainable());
+  EXPECT_EQ(left->dtype(), tf::float32);
+  EXPECT_EQ(left->output_shape(), tf::Shape({-1, 1}));
+  EXPECT_EQ(model->inputs()[1].layer()->name(), "b");
+  EXPECT_EQ(model->layers().size(), 4);
+  EXPECT_EQ(model->variables().size(), 2);
+  EXPECT_EQ(model->trainable_variables().size(), 1);
+  EXPECT_EQ(model->non_trainable_variables().at(0).handle().id(), left->weights().at(0).handle().id());
+}
+
+TEST(CustomTraining, HalfPrecisionScalesTheLoss) {
+  const auto model = keras::make<keras::Sequential>(keras::LayerOptions{.dtype = "mixed_float16"});
+  model->add(layers::dense(1, {.use_bias = false, .kernel_initializer = "ones", .dtype = "mixed_float16"}));
+  model->compile({.optimizer = keras::optimizers::sgd({.learning_rate = 1e6}), .loss = "mae", .loss_weights = 1e-8});
+  // The gradient of 1e-8 would be 0 in float16.
+  model->train_on_batch(column(1, 1), column(0, 0));
+  EXPECT_TRUE(is_close(model->get_weights()[0], {{0.99}}, 1e-4));
+  EXPECT_EQ(model->get_compile_config()["optimizer"]["class_name"], "SGD");
+}
+
 class Doubled : public keras::Sequential {
   tf::Tensor compute_loss(const keras::Samples& data, const keras::Tensors& y_pred, bool training) override {
     return Sequential::compute_loss(data, y_pred, training) * (training ? 2 : 1);

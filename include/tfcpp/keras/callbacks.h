@@ -292,8 +292,8 @@ struct TensorBoardOptions {
   Frequency update_freq = "epoch";
   /// The epochs between tables of the `Embedding` layers, for the projector. 0 writes none.
   int embeddings_freq = 0;
-  /// The file that labels a table's rows: one for all, or by the layer's name.
-  Group<std::string> embeddings_metadata{};
+  /// The file that labels a table's rows, by the layer's name.
+  std::map<std::string, std::string> embeddings_metadata{};
 };
 /// Writes logs for TensorBoard, in the folders "train" and "validation".
 class TensorBoard : public Callback {

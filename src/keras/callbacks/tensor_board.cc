@@ -39,8 +39,8 @@ void write_weights(const Model& model, bool with_pictures) {
 }
 
 void write_embeddings(const Model& model, const TensorBoardOptions& options) {
-  const Group<std::string>& metadata = options.embeddings_metadata;
-  for (const std::string& name : metadata.keys()) model.get_layer(name);
+  const auto& metadata = options.embeddings_metadata;
+  for (const auto& [name, file] : metadata) model.get_layer(name);
   const auto quoted = [](const std::string& text) { return Config(text).to_json(); };
   std::string index;
   for (const Handle<Layer>& layer : model.layers()) {
@@ -52,8 +52,7 @@ void write_embeddings(const Model& model, const TensorBoardOptions& options) {
     const std::string file = layer->name() + ".tsv";
     detail::replace_file(options.log_dir + '/' + file, rows);
     index += detail::concat("embeddings {\n  tensor_name: ", quoted(layer->name()), "\n  tensor_path: ", quoted(file));
-    if (metadata.is_dict() ? std::ranges::count(metadata.keys(), layer->name()) > 0 : !metadata.empty())
-      index += "\n  metadata_path: " + quoted(metadata.is_dict() ? metadata.at(layer->name()) : metadata[0]);
+    if (metadata.contains(layer->name())) index += "\n  metadata_path: " + quoted(metadata.at(layer->name()));
     index += "\n}\n";
   }
   detail::replace_file(options.log_dir + "/projector_config.pbtxt", index);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "tfcpp/keras/random.h"
 
@@ -12,7 +11,5 @@ Tensor seed_pair(Seed seed);
 
 /// A seed for the order of one `fit`'s samples, which `set_random_seed` decides.
 std::int64_t draw_shuffle_seed();
-/// Shuffles in an order that `set_random_seed` decides.
-void shuffle(std::span<std::int32_t> indices);
 
 }  // namespace tfcpp::keras

@@ -68,11 +68,15 @@ const Objectives& Trainer::objectives(const Tensors& y_pred) {
   return settings().objectives;
 }
 
-void Trainer::follow_freezing() {
-  const std::vector<Variable> weights = model_->trainable_weights();
+bool Trainer::freezing_has_changed() const {
   const auto identity = [](const Variable& weight) { return weight.handle().id(); };
-  if (trained_ && !std::ranges::equal(weights, *trained_, {}, identity, identity)) forget_traces();
-  trained_ = weights;
+  return trained_ && !std::ranges::equal(model_->trainable_weights(), *trained_, {}, identity, identity);
+}
+
+void Trainer::follow_freezing() {
+  if (!freezing_has_changed()) return;
+  forget_traces();
+  trained_.reset();
 }
 
 Trainer::Step Trainer::prepare(Phase phase, const Samples& batch) {
@@ -93,8 +97,9 @@ std::optional<ConcreteFunction> Trainer::trace_of_fit() {
 void Trainer::forget_traces() {
   const auto step = [this](Phase phase, const std::string& /*form*/, const Tensors& x, const Tensors& y,
                            const Tensors& sample_weight) {
+    const bool is_current = phase != Phase::predict && !freezing_has_changed();
     Result result = take_step(*model_, phase, {x, y, sample_weight});
-    if (phase != Phase::predict) trained_ = model_->trainable_weights();  // The step may have built some.
+    if (is_current) trained_ = model_->trainable_weights();  // Only now, as the step may have built some.
     return result;
   };
   auto fresh = std::make_shared<const Traces>(Traces{{step, {.name = "keras_step"}}});

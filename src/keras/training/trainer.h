@@ -64,6 +64,7 @@ class Trainer {
  private:
   struct Traces;
   std::shared_ptr<const Traces> traces() const;
+  bool freezing_has_changed() const;
   void follow_freezing();
 
   Model* model_;
