@@ -112,9 +112,9 @@ void run() {
   note_state("last");
   model->save("cpp.keras");
   results.set("compile", model->get_compile_config());
-  if (job.contains("more_epochs")) {
-    note_figures("more",
-                 model->fit(x, y, {.epochs = int_of(job["more_epochs"]), .verbose = 0, .shuffle = false}).history);
+  if (job.contains("more")) {
+    const keras::Samples more = samples_of(job["more"], arrays);
+    note_figures("more", model->fit(more.x, more.y, options_of(job["more"], arrays)).history);
   } else {
     note_figures("evaluate", model->evaluate(x, y, {.batch_size = 5, .verbose = 0, .sample_weight = sample_weight}));
     note_figures("train_on_batch", model->train_on_batch(x, y, {.sample_weight = sample_weight}));

@@ -255,9 +255,14 @@ def test_tensor_board(run_cpp, tmp_path):
         assert sorted(step for _, tag, step in summaries if tag.endswith(kind)) == [0, 0, 2, 2]
 
 
-def losses_of_steps(model, x, y, steps):
+def losses_of_steps(model, x, y):
     model.run_eagerly = True  # Tracing would take longer than these few steps.
-    return [model.train_on_batch(x, y, return_dict=True)["loss"] for _ in range(steps)]
+    return [model.train_on_batch(x[i : i + 4], y[i : i + 4], return_dict=True)["loss"] for i in range(0, len(x), 4)]
+
+
+def steps_job(x, y, steps):
+    """The same in C++, with each step as an epoch."""
+    return {"x": x, "y": y, "batch_size": 4, "steps_per_epoch": 1, "epochs": steps, "class_weight": {}, "callbacks": {}}
 
 
 def state_of(model):
@@ -278,14 +283,15 @@ def trained(request):
     def train(folder):
         keras.utils.set_random_seed(1)
         with mock.patch.object(layers, "Dropout", return_value=layers.Dropout(0)):
-            model, x, y = models.TRAINING[request.param](4)
+            model, x, y = models.TRAINING[request.param](8 * 4)
         model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True), metrics=["accuracy"])
         model.optimizer.build(model.trainable_weights)
         model.save(folder / "start.keras")
-        losses_of_steps(model, x, y, 5)
+        losses_of_steps(model, x[:20], y[:20])
         model.save(folder / "trained.keras")
         np.savez(folder / "state.npz", **state_of(model))
-        np.savez(folder / "data.npz", x=x, y=y, losses=losses_of_steps(model, x, y, 3))
+        losses = losses_of_steps(model, x[20:], y[20:])
+        np.savez(folder / "data.npz", x=x[:20], y=y[:20], next_x=x[20:], next_y=y[20:], losses=losses)
 
     return cached(f"keras_resume_{request.param}", train, __file__, models.__file__)
 
@@ -293,7 +299,7 @@ def trained(request):
 def test_training_resumes_from_python(run_cpp, tmp_path, trained):
     shutil.copy(trained / "trained.keras", tmp_path / "model.keras")
     data = np.load(trained / "data.npz")
-    ours, state = run_job(run_cpp, tmp_path, data, {"x": "x", "y": "y", "epochs": 3, "more_epochs": 0})
+    ours, state = run_job(run_cpp, tmp_path, data, {**steps_job("next_x", "next_y", 3), "more": steps_job("x", "y", 0)})
     assert_identical(state, "first", np.load(trained / "state.npz"))
     np.testing.assert_allclose(ours["fit"]["loss"], data["losses"], rtol=1e-4)
 
@@ -301,9 +307,9 @@ def test_training_resumes_from_python(run_cpp, tmp_path, trained):
 def test_training_resumes_in_python(run_cpp, tmp_path, trained):
     shutil.copy(trained / "start.keras", tmp_path / "model.keras")
     data = np.load(trained / "data.npz")
-    ours, state = run_job(run_cpp, tmp_path, data, {"x": "x", "y": "y", "epochs": 5, "more_epochs": 3})
+    ours, state = run_job(run_cpp, tmp_path, data, {**steps_job("x", "y", 5), "more": steps_job("next_x", "next_y", 3)})
     model = keras.models.load_model(tmp_path / "cpp.keras")
     assert model.optimizer.iterations.numpy() == 5
     assert_identical(state, "last", state_of(model))
-    theirs = losses_of_steps(model, data["x"], data["y"], 3)
+    theirs = losses_of_steps(model, data["next_x"], data["next_y"])
     np.testing.assert_allclose(ours["more"]["loss"], theirs, rtol=1e-4)
