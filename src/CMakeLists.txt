@@ -58,7 +58,7 @@ target_include_directories(tfcpp SYSTEM PRIVATE ${PFR_HEADERS})
 target_link_libraries(tfcpp PRIVATE
   HighFive::HighFive ZLIB::ZLIB CURL::libcurl LibArchive::LibArchive ${OPENSSL_CRYPTO_LIBRARY})
 # HighFive would otherwise print warnings, as on reading a narrower type.
-set_source_files_properties(keras/saving/h5_store.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
+set_source_files_properties(keras/saving/hdf5.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
 
 # Each kernel is compiled for AVX-512, AVX2 and SSE2, and chosen at run time. Contraction is off so that a fused chain
 # rounds as its separate ops do.

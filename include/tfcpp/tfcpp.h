@@ -19,6 +19,7 @@
 #include "tfcpp/graph/operation_builder.h"
 #include "tfcpp/graph/session.h"
 #include "tfcpp/keras/keras.h"
+#include "tfcpp/load/layers.h"
 #include "tfcpp/load/model.h"
 #include "tfcpp/numpy/numpy.h"
 #include "tfcpp/ops/array.h"

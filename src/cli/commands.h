@@ -21,12 +21,24 @@ struct BenchArguments {
   std::string trace = "tfcpp-trace.json";
 };
 
+struct TrainArguments {
+  std::vector<std::string> x;  ///< Each is [KEY=]FILE.
+  std::vector<std::string> y;
+  int epochs = 1;
+  int batch_size = 32;
+  bool no_shuffle = false;
+  double validation_split = 0;
+  std::string optimizer;  ///< Empty means the file's, as for the loss.
+  std::string loss;
+};
+
 void show(const ModelArguments& model, bool as_json);
 /// Prints the results if `output` is empty.
 void run(const ModelArguments& model, const CallArguments& call, const std::string& output);
 void bench(const ModelArguments& model, const CallArguments& call, const BenchArguments& arguments, bool as_json);
 void convert(const ModelArguments& model, const std::string& output);
 void plot(const ModelArguments& model, const std::string& output);
+void train(const std::string& path, const TrainArguments& arguments, const std::string& output);
 void list_ops(bool only_with_gradients);
 
 }  // namespace tfcpp::cli

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/specs.h"
+#include "tfcpp/keras/saving.h"
 
 namespace tfcpp::cli {
 namespace {
@@ -15,7 +16,7 @@ void check_destination(const std::filesystem::path& model, const std::filesystem
   };
   std::error_code ignored;
   if (std::ranges::count(kOtherFormats, output.extension()) > 0)
-    refuse("the only format is a frozen graph. Name a .pb or .pbtxt file");
+    refuse("name a .pb or .pbtxt file for a frozen graph, or with a Keras model, a folder or a .keras file");
   if (!output.has_filename() || is_directory(output, ignored)) refuse("it is a folder. Name a .pb or .pbtxt file");
   if (equivalent(model, output, ignored)) refuse("it is the model itself");
   if (output.stem() == "saved_model") refuse("that name is for a SavedModel's own file, and this is a frozen graph");
@@ -25,6 +26,16 @@ void check_destination(const std::filesystem::path& model, const std::filesystem
 
 void convert(const ModelArguments& model, const std::string& output) {
   const std::filesystem::path path = output;
+  const bool is_folder = !path.has_extension() || is_directory(path);
+  if (keras::is_model_file(model.path) && (is_folder || path.extension() == ".keras")) {
+    if (!model.signature.empty() || !model.options.tags.empty())
+      throw InvalidArgumentError("A Keras model is converted whole, with no --signature or --tag");
+    const auto whole = keras::load_model(model.path, {.compile = !is_folder});
+    is_folder ? whole->export_saved_model(output) : whole->save(output);
+    if (!is_folder) return;
+    const Signature exported = tfcpp::load(path).signature();
+    return print_specs(exported.inputs(), exported.outputs());
+  }
   check_destination(model.path, path);
   const Signature signature = model.signature_of(model.load());
   io::write_graph(signature.freeze(), path.parent_path(), path.filename(), {.as_text = path.extension() == ".pbtxt"});

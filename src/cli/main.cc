@@ -18,6 +18,7 @@ struct Arguments {
   ModelArguments model;
   CallArguments call;
   BenchArguments bench;
+  TrainArguments train;
   std::string output;
   bool json = false;
   bool gradients = false;
@@ -38,7 +39,9 @@ CLI::Validator ends_with(const std::string& suffix) {
 
 CLI::App& add_command(CLI::App& app, const char* name, const char* summary, ModelArguments& model) {
   CLI::App& command = *app.add_subcommand(name, summary);
-  command.add_option("MODEL", model.path, "A SavedModel, a folder of its versions, or a frozen graph")
+  command
+      .add_option("MODEL", model.path,
+                  "A SavedModel or a folder of its versions, a .keras or .h5 file, or a frozen graph")
       ->required()
       ->type_name("");
   command.add_option("--signature", model.signature, "The signature to use")->type_name("KEY");
@@ -56,6 +59,28 @@ void add_call_options(CLI::App& command, CallArguments& call) {
   command.add_option("--fetch", call.fetches, "A tensor of the graph to compute, in place of the outputs")
       ->type_name("TENSOR")
       ->allow_extra_args(false);
+}
+
+void add_train_command(CLI::App& app, Arguments& given) {
+  TrainArguments& fit = given.train;
+  CLI::App& command = *app.add_subcommand("train", "Train a Keras model further");
+  command.add_option("MODEL", given.model.path, "A .keras or .h5 file")->required()->type_name("");
+  command.add_option("--x", fit.x, "The inputs, as .npy or .npz files")->required()->type_name("[KEY=]FILE");
+  command.add_option("--y", fit.y, "The targets")->required()->type_name("[KEY=]FILE");
+  command.add_option("--epochs", fit.epochs, "Passes over the data")->check(CLI::PositiveNumber)->capture_default_str();
+  command.add_option("--batch-size", fit.batch_size, "Samples in a step")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  command.add_flag("--no-shuffle", fit.no_shuffle, "Take the samples in order");
+  command.add_option("--validation-split", fit.validation_split, "The fraction, from the end, to validate on")
+      ->check(CLI::Range(0.0, 1.0));
+  command.add_option("--optimizer", fit.optimizer, "Such as adam, in place of the file's")->type_name("NAME");
+  command.add_option("--loss", fit.loss, "Such as mse, in place of the file's")->type_name("NAME");
+  command.add_option("--output", given.output, "Where the trained model goes")
+      ->required()
+      ->type_name("OUT.keras")
+      ->check(ends_with(".keras"));
+  command.callback([&] { train(given.model.path, fit, given.output); });
 }
 
 void add_commands(CLI::App& app, Arguments& given) {
@@ -82,8 +107,9 @@ void add_commands(CLI::App& app, Arguments& given) {
       ->needs(profile);
   timing.callback([&] { bench(given.model, given.call, given.bench, given.json); });
 
-  CLI::App& converting = add_command(app, "convert", "Freeze a model into one GraphDef file", given.model);
-  converting.add_option("OUT", given.output, "Text if it ends in .pbtxt, and otherwise binary")
+  CLI::App& converting =
+      add_command(app, "convert", "Make a frozen graph, or of a Keras model, a SavedModel", given.model);
+  converting.add_option("OUT", given.output, "A .pb or .pbtxt file. For a Keras model, also a folder or a .keras file")
       ->required()
       ->type_name("");
   converting.callback([&] { convert(given.model, given.output); });
@@ -91,6 +117,8 @@ void add_commands(CLI::App& app, Arguments& given) {
   CLI::App& plotting = add_command(app, "plot", "Draw a model's graph", given.model);
   plotting.add_option("OUT", given.output, "An .svg file")->required()->type_name("")->check(ends_with(".svg"));
   plotting.callback([&] { plot(given.model, given.output); });
+
+  add_train_command(app, given);
 
   CLI::App& listing = *app.add_subcommand("ops", "List TensorFlow's op types");
   listing.add_flag("--gradients", given.gradients, "Only those that have a gradient rule");

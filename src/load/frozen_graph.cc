@@ -46,15 +46,15 @@ StoredSignature default_signature(const StoredGraph& graph) {
 
 }  // namespace
 
-LoadedModel read_frozen_graph(std::string_view bytes) {
-  const auto model = std::make_shared<LoadedModel::Data>(bytes);
+ModelData read_frozen_graph(std::string_view bytes) {
+  auto model = std::make_shared<LoadedModel::Data>(bytes);
   model->format = "frozen graph";
   if (StoredSignature signature = default_signature(model->graph); !signature.outputs.empty())
     model->signatures.emplace("serving_default", std::move(signature));
   std::vector<std::string> init_steps;
   if (model->graph.find(kTableInitializer) != nullptr) init_steps.push_back(std::string("^") + kTableInitializer);
   model->finish({}, init_steps);
-  return LoadedModel(model);
+  return model;
 }
 
 }  // namespace tfcpp::loading

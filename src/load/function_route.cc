@@ -130,6 +130,10 @@ const Tensor& EagerTables::handle(const StoredNode& node, const StoredGraph& gra
                                      [&] { return execute(op.name, inputs, attrs)[0]; });
 }
 
+std::unique_ptr<Route> make_function_route(ConcreteFunction function) {
+  return std::make_unique<FunctionRoute>(std::move(function));
+}
+
 std::unique_ptr<Route> make_function_route(const Request& request, const std::vector<TensorSpec>& feed_specs,
                                            const StoredNodes& nodes, StoredGraph& graph, ModelVariables& variables,
                                            EagerTables& tables) {

@@ -20,5 +20,6 @@ class EagerTables {
 std::unique_ptr<Route> make_function_route(const Request& request, const std::vector<TensorSpec>& feed_specs,
                                            const StoredNodes& nodes, StoredGraph& graph, ModelVariables& variables,
                                            EagerTables& tables);
+std::unique_ptr<Route> make_function_route(ConcreteFunction function);
 
 }  // namespace tfcpp::loading

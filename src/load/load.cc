@@ -9,6 +9,7 @@
 #include "load/wire.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/dispatch/execute.h"
+#include "tfcpp/keras/saving.h"
 
 namespace tfcpp {
 namespace {
@@ -17,9 +18,7 @@ namespace fs = std::filesystem;
 using loading::Folder;
 
 constexpr std::array kModelNames{"saved_model.pb", "saved_model.pbtxt"};
-constexpr const char* kExportAdvice =
-    ", and tf::load takes a SavedModel or a frozen graph. In Python, load it with Keras and call "
-    "model.export(\"folder\"), then pass that folder";
+constexpr const char* kKerasAdvice = ", which only tf::load and keras::load_model open, and only by its path";
 
 std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -28,8 +27,8 @@ std::string_view as_text(std::span<const std::byte> bytes) {
 void refuse_by_content(std::string_view bytes) {
   if (bytes.empty()) throw DataLossError("it is empty");
   if (bytes.starts_with("PK\x03\x04"))
-    throw InvalidArgumentError("it is a .keras file or another zip archive", kExportAdvice);
-  if (bytes.starts_with("\x89HDF")) throw InvalidArgumentError("it is a Keras HDF5 (.h5) file", kExportAdvice);
+    throw InvalidArgumentError("it is a .keras file or another zip archive", kKerasAdvice);
+  if (bytes.starts_with("\x89HDF")) throw InvalidArgumentError("it is a Keras HDF5 (.h5) file", kKerasAdvice);
   if (bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3")
     throw InvalidArgumentError(
         "it is a TensorFlow Lite (.tflite) model. Pass the SavedModel that it was converted from");
@@ -63,7 +62,7 @@ std::string text_to_binary(std::string_view text) {
   return model.meta_graphs().empty() ? GraphDef::from_text(text).to_bytes() : to_bytes(model, "SavedModel");
 }
 
-LoadedModel read_model(std::string_view bytes, const Folder& folder, const LoadOptions& options) {
+loading::ModelData read_model(std::string_view bytes, const Folder& folder, const LoadOptions& options) {
   refuse_by_content(bytes);
   for (const fs::path& library : options.op_libraries) load_op_library(library);
   const std::string converted = is_binary_graph(bytes) ? "" : text_to_binary(bytes);
@@ -100,7 +99,7 @@ fs::path find_model_file(const fs::path& folder) {
 
 }  // namespace
 
-LoadedModel load(const fs::path& path, const LoadOptions& options) {
+loading::ModelData loading::open(const fs::path& path, const LoadOptions& options) {
   std::error_code ignored;
   const fs::path file = fs::is_directory(path, ignored)
                             ? detail::explaining("Cannot load", path.string(), [&] { return find_model_file(path); })
@@ -112,17 +111,24 @@ LoadedModel load(const fs::path& path, const LoadOptions& options) {
   });
 }
 
+LoadedModel load(const fs::path& path, const LoadOptions& options) {
+  if (!keras::is_model_file(path)) return LoadedModel(loading::open(path, options));
+  if (!options.tags.empty()) throw InvalidArgumentError("Cannot load '", path.string(), "': a Keras model has no tags");
+  for (const fs::path& library : options.op_libraries) load_op_library(library);
+  return LoadedModel(loading::read_keras_model(path));
+}
+
 LoadedModel load(std::span<const std::byte> bytes, const LoadOptions& options) {
   const ModelFiles none_beside;
   return detail::explaining("Cannot load", "the bytes",
-                            [&] { return read_model(as_text(bytes), Folder(none_beside), options); });
+                            [&] { return LoadedModel(read_model(as_text(bytes), Folder(none_beside), options)); });
 }
 
 LoadedModel load(const ModelFiles& files, const LoadOptions& options) {
   for (const char* name : kModelNames) {
     if (!files.contains(name)) continue;
     return detail::explaining("Cannot load", name,
-                              [&] { return read_model(as_text(files.at(name)), Folder(files), options); });
+                              [&] { return LoadedModel(read_model(as_text(files.at(name)), Folder(files), options)); });
   }
   throw NotFoundError("Expected a file 'saved_model.pb' or 'saved_model.pbtxt', got: ",
                       files.empty() ? "none" : detail::join(std::views::keys(files)));

@@ -42,14 +42,8 @@ Signature LoadedModel::prune(const std::vector<std::string>& feeds, const std::v
 }
 
 const std::string& LoadedModel::format() const { return data_->format; }
-std::vector<Variable> LoadedModel::variables() const { return data_->listed_variables(); }
-
-std::vector<Variable> LoadedModel::trainable_variables() const {
-  std::vector<Variable> trainable = variables();
-  std::erase_if(trainable, std::not_fn(&Variable::trainable));
-  return trainable;
-}
-
+std::vector<Variable> LoadedModel::variables() const { return data_->listed_variables(false); }
+std::vector<Variable> LoadedModel::trainable_variables() const { return data_->listed_variables(true); }
 Variable LoadedModel::variable(const std::string& name) const { return data_->variable(name); }
 std::int64_t LoadedModel::parameter_count() const { return data_->parameter_count(); }
 

@@ -57,6 +57,14 @@ void LoadedModel::Data::finish(const std::vector<std::string>& restore_steps,
   for (StoredVariable* variable : listed_) variable->get();
 }
 
+void LoadedModel::Data::finish_with(Signature::Data only) {
+  list_variables({});
+  const std::string key = only.key;
+  StoredSignature& stored = signatures[key];
+  for (const auto& [name, spec] : only.inputs) stored.inputs[name] = {name};
+  default_signature = &(imported_[key] = std::move(only));
+}
+
 void LoadedModel::Data::list_variables(const StoredNodes& used) {
   std::set<const StoredVariable*> in_use;
   for (const StoredNode* node : used) in_use.insert(variables.of(*node));
@@ -151,12 +159,23 @@ const Signature::Data& LoadedModel::Data::signature(const std::string& key) cons
 
 Signature::Data LoadedModel::Data::prune(const StoredSignature& stored) const {
   const std::scoped_lock lock(mutex_);
+  if (graph.nodes().empty())
+    throw UnimplementedError("A ", format, " has no named tensors. Use keras::model on its layers' outputs");
   return make_signature("pruned", stored);
 }
 
-std::vector<Variable> LoadedModel::Data::listed_variables() const {
-  const auto made = std::views::transform(listed_, &StoredVariable::get);
-  return {made.begin(), made.end()};
+std::unique_ptr<Route> LoadedModel::Data::route_for(const Request& request) const {
+  const std::scoped_lock lock(mutex_);
+  initialize_for(graph.needed(request.roots(), request.feeds));
+  return make_route(request);
+}
+
+std::vector<Variable> LoadedModel::Data::listed_variables(bool only_trainable) const {
+  std::vector<Variable> made;
+  for (StoredVariable* variable : listed_) {
+    if (variable->trainable || !only_trainable) made.push_back(variable->get());
+  }
+  return made;
 }
 
 Variable LoadedModel::Data::variable(const std::string& name) const {

@@ -34,19 +34,24 @@ struct Signature::Data {
 
 /// A reader fills the public fields and calls `finish`. After that, any thread may call the const functions.
 struct LoadedModel::Data {
+  Data() = default;
   explicit Data(std::string_view graph_def) : graph(graph_def) {}
 
   /// Restores the model's state, runs its initializer, and imports its default signature.
   void finish(const std::vector<std::string>& restore_steps, const std::vector<std::string>& init_steps);
+  /// The same for a model that has no graph, and only this signature. All its variables are listed.
+  void finish_with(Signature::Data only);
 
   /// It is imported at first use, and lasts as long as the model.
   const Signature::Data& signature(const std::string& key) const;
   Signature::Data prune(const loading::StoredSignature& stored) const;
-  std::vector<Variable> listed_variables() const;
+  std::unique_ptr<loading::Route> route_for(const loading::Request& request) const;
+  std::vector<Variable> listed_variables(bool only_trainable) const;
   Variable variable(const std::string& name) const;
   std::int64_t parameter_count() const;
 
   std::string format;
+  std::string object_graph;  // Serialized, since only a layer needs it again.
   std::map<std::string, loading::StoredSignature> signatures;
   /// Set by `finish`, unless there are several and none is called "serving_default".
   const Signature::Data* default_signature = nullptr;

@@ -2,10 +2,15 @@
 
 #include "load/model_data.h"
 
-/// From a binary message to a model that is ready to call.
+/// From a file to a model that is ready to call.
 namespace tfcpp::loading {
 
-LoadedModel read_saved_model(std::string_view bytes, const Folder& folder, const std::vector<std::string>& tags);
-LoadedModel read_frozen_graph(std::string_view bytes);
+using ModelData = std::shared_ptr<LoadedModel::Data>;
+
+ModelData read_saved_model(std::string_view bytes, const Folder& folder, const std::vector<std::string>& tags);
+ModelData read_frozen_graph(std::string_view bytes);
+ModelData read_keras_model(const std::filesystem::path& path);
+/// A SavedModel or a frozen graph, found as `tf::load` finds it.
+ModelData open(const std::filesystem::path& path, const LoadOptions& options);
 
 }  // namespace tfcpp::loading

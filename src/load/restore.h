@@ -19,4 +19,7 @@ std::string add_restored(const Tensor& value, StoredGraph& graph);
 std::optional<std::vector<std::string>> link_objects(const proto::SavedObjectGraph& objects, const Folder& folder,
                                                      StoredGraph& graph, ModelVariables& variables);
 
+/// The tensor of the graph for each object that a call takes, by the object's number.
+std::multimap<int, std::string> bound_tensors(const proto::SavedObjectGraph& model, const StoredGraph& graph);
+
 }  // namespace tfcpp::loading

@@ -63,26 +63,6 @@ std::vector<Place> find_places(const proto::SavedObjectGraph& model, const proto
   return places;
 }
 
-/// The tensor of the graph for each object that a call takes, by the object's number.
-std::multimap<int, std::string> bound_tensors(const proto::SavedObjectGraph& model, const StoredGraph& graph) {
-  std::multimap<int, std::string> tensors;
-  for (const StoredNode& stored : graph.nodes()) {
-    if (!stored.op.ends_with("PartitionedCall")) continue;
-    const proto::NodeDef call = stored.parse();
-    if (!call.attr().contains("f")) continue;
-    const auto function = model.concrete_functions().find(call.attr().at("f").func().name());
-    if (function == model.concrete_functions().end()) continue;
-    const auto& bound = function->second.bound_inputs();
-    const auto inputs = std::ranges::count_if(call.input(), [](const auto& name) { return !name.starts_with('^'); });
-    if (inputs < bound.size()) throw DataLossError("it is corrupt: '", call.name(), "' has too few inputs");
-    for (int i = 0; i < bound.size(); ++i) {
-      node_at(model.nodes(), bound[i]);
-      tensors.emplace(bound[i], call.input(static_cast<int>(inputs) - bound.size() + i));
-    }
-  }
-  return tensors;
-}
-
 /// What the keys of a mutable table's two tensors start with, if the object is one.
 std::optional<std::string> table_prefix(const Trackable& saved, const train::CheckpointReader& reader) {
   std::string key = saved.attributes(0).checkpoint_key();
@@ -126,6 +106,25 @@ std::map<int, StoredVariable*> add_variables(const proto::SavedObjectGraph& mode
 }
 
 }  // namespace
+
+std::multimap<int, std::string> bound_tensors(const proto::SavedObjectGraph& model, const StoredGraph& graph) {
+  std::multimap<int, std::string> tensors;
+  for (const StoredNode& stored : graph.nodes()) {
+    if (!stored.op.ends_with("PartitionedCall")) continue;
+    const proto::NodeDef call = stored.parse();
+    if (!call.attr().contains("f")) continue;
+    const auto function = model.concrete_functions().find(call.attr().at("f").func().name());
+    if (function == model.concrete_functions().end()) continue;
+    const auto& bound = function->second.bound_inputs();
+    const auto inputs = std::ranges::count_if(call.input(), [](const auto& name) { return !name.starts_with('^'); });
+    if (inputs < bound.size()) throw DataLossError("it is corrupt: '", call.name(), "' has too few inputs");
+    for (int i = 0; i < bound.size(); ++i) {
+      node_at(model.nodes(), bound[i]);
+      tensors.emplace(bound[i], call.input(static_cast<int>(inputs) - bound.size() + i));
+    }
+  }
+  return tensors;
+}
 
 std::optional<std::vector<std::string>> link_objects(const proto::SavedObjectGraph& objects, const Folder& folder,
                                                      StoredGraph& graph, ModelVariables& variables) {

@@ -114,9 +114,9 @@ void link_assets(const MetaGraphDef& meta_graph, const Folder& folder, LoadedMod
 
 }  // namespace
 
-LoadedModel read_saved_model(std::string_view bytes, const Folder& folder, const std::vector<std::string>& tags) {
+ModelData read_saved_model(std::string_view bytes, const Folder& folder, const std::vector<std::string>& tags) {
   const std::string_view chosen = choose_meta_graph(bytes, tags);
-  const auto model = std::make_shared<LoadedModel::Data>(field_of(chosen, MetaGraphDef::kGraphDefFieldNumber));
+  auto model = std::make_shared<LoadedModel::Data>(field_of(chosen, MetaGraphDef::kGraphDefFieldNumber));
   google::protobuf::Arena arena;
   auto& meta_graph = *google::protobuf::Arena::Create<MetaGraphDef>(&arena);
   for_each_field(chosen, [&](const Field& field) {
@@ -125,6 +125,7 @@ LoadedModel read_saved_model(std::string_view bytes, const Folder& folder, const
     if (!meta_graph.MergeFromString(field.whole)) throw DataLossError("it is corrupt: its meta graph cannot be parsed");
   });
 
+  model->object_graph = field_of(chosen, MetaGraphDef::kObjectGraphDefFieldNumber);
   model->format = meta_graph.has_object_graph_def() ? "SavedModel (TensorFlow 2)" : "SavedModel (TensorFlow 1)";
   for (const auto& [key, definition] : meta_graph.signature_def()) {
     if (key != kInitSignature) model->signatures.emplace(key, read_signature(definition));
@@ -141,7 +142,7 @@ LoadedModel read_saved_model(std::string_view bytes, const Folder& folder, const
     model->variables.read_rest();
   else
     model->variables.leave_rest_on_disk();
-  return LoadedModel(model);
+  return model;
 }
 
 }  // namespace tfcpp::loading

@@ -35,6 +35,7 @@ using Replacements = std::unordered_map<std::string, graph::Element>;
 /// A GraphDef's nodes and functions by name, from which just the parts that are needed can be imported.
 class StoredGraph {
  public:
+  StoredGraph() : importer_(function_parser()) {}
   explicit StoredGraph(std::string_view graph_def);
   StoredGraph(const StoredGraph&) = delete;
   StoredGraph& operator=(const StoredGraph&) = delete;

@@ -105,7 +105,7 @@ ExportedFunction export_function(const NamedFunction& named, bool is_signature, 
   const bool has_named_outputs = is_signature || !named.outputs.empty();
   std::vector<std::string> input_order = inputs;
   std::vector<std::string> output_order = outputs;
-  if (is_signature) std::ranges::sort(input_order);
+  if (is_signature || named.arguments == NamedFunction::Arguments::one_dict) std::ranges::sort(input_order);
   if (has_named_outputs) std::ranges::sort(output_order);
 
   std::vector<Tensor> bound = source.captured_inputs();
@@ -138,7 +138,8 @@ ExportedFunction export_function(const NamedFunction& named, bool is_signature, 
   ExportedFunction exported{trace(body, parameters, {.name = is_signature ? "signature" : "function"}),
                             input_order,
                             has_named_outputs ? output_order : std::vector<std::string>(),
-                            {}};
+                            {},
+                            is_signature ? NamedFunction::Arguments::separate : named.arguments};
   for (const Tensor& tensor : bound) exported.bound_nodes.push_back(model.objects.find(tensor.id()).value());
   return exported;
 }

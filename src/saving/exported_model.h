@@ -14,6 +14,7 @@ struct ExportedFunction {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<int> bound_nodes;
+  saved_model::NamedFunction::Arguments arguments;
 };
 
 struct ExportedAsset {

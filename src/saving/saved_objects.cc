@@ -6,6 +6,7 @@ namespace tfcpp::saving {
 namespace {
 
 using proto::StructuredValue;
+using Arguments = saved_model::NamedFunction::Arguments;
 
 StructuredValue describe_tensor(const std::string& name, const TensorSpec& spec) {
   StructuredValue value;
@@ -41,9 +42,14 @@ proto::SavedConcreteFunction describe_trace(const ExportedFunction& exported, bo
   auto& positional = *arguments.add_values()->mutable_tuple_value();
   auto& keywords = *arguments.add_values()->mutable_dict_value()->mutable_fields();
   const std::vector<TensorSpec> inputs = exported.function.input_specs();
+  auto* named = keywords_only ? &keywords : nullptr;
+  auto* listed = &positional;
+  if (exported.arguments == Arguments::one_dict)
+    named = positional.add_values()->mutable_dict_value()->mutable_fields();
+  if (exported.arguments == Arguments::one_list) listed = positional.add_values()->mutable_list_value();
   for (std::size_t i = 0; i < exported.inputs.size(); ++i) {
     const std::string& name = exported.inputs[i];
-    (keywords_only ? keywords[name] : *positional.add_values()) = describe_tensor(name, inputs[i]);
+    (named != nullptr ? (*named)[name] : *listed->add_values()) = describe_tensor(name, inputs[i]);
   }
 
   StructuredValue& result = *trace.mutable_output_signature();
@@ -106,7 +112,8 @@ proto::SavedObjectGraph describe_objects(const ExportedModel& model) {
   for (const auto& [name, exported] : model.functions) {
     proto::SavedFunction& function = *add_child(graph, root, name).mutable_function();
     function.add_concrete_functions(exported.function.name());
-    *function.mutable_function_spec() = describe_parameters(exported.inputs, false);
+    *function.mutable_function_spec() = describe_parameters(
+        exported.arguments == Arguments::separate ? exported.inputs : std::vector<std::string>{"inputs"}, false);
     traces[exported.function.name()] = describe_trace(exported, false);
   }
   proto::SavedObject& signatures = add_child(graph, root, "signatures");

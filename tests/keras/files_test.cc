@@ -75,20 +75,54 @@ TEST_F(Files, AFailedLoadIsSilentAndChangesNoWeight) {
 
 TEST_F(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
   struct Unsavable : keras::Model {
-    Unsavable() { add_weight({1}, {.initializer = "zeros", .dtype = tf::bool_}); }
+    Unsavable() { add_weight({1}, {.initializer = "zeros", .dtype = tf::complex64}); }
     tf::Tensor call(const tf::Tensor& x, const keras::CallOptions& /*options*/) override { return x; }
   } unsavable;
-  EXPECT_THAT([&] { unsavable.save_weights(weights); }, throws<tf::FailedPreconditionError>("call it once"));
-  unsavable(tf::ones({1}));
+  const auto unbuilt = keras::sequential({layers::dense(1)});
+  EXPECT_THAT([&] { unbuilt->save_weights(weights); }, throws<tf::FailedPreconditionError>("call it once"));
   const auto model = network();
   model->save_weights(weights);
-  EXPECT_THAT([&] { unsavable.save_weights(weights); }, throws<tf::UnimplementedError>("got bool"));
+  EXPECT_THAT([&] { unsavable.save_weights(weights); }, throws<tf::UnimplementedError>("got complex64"));
   EXPECT_THAT([&] { model->save_weights(folder / "model.h5"); }, throws<Invalid>("ends in .weights.h5"));
   EXPECT_THAT([&] { model->save_weights(folder / "no/a.weights.h5"); }, throws<tf::NotFoundError>("no/a.weights.h5"));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
   const auto reloaded = network();
   reloaded->load_weights(weights);
   EXPECT_TRUE(same_values(reloaded->get_weights(), model->get_weights()));
+}
+
+TEST_F(Files, AWholeModelResumesExactly) {
+  const auto original = network();
+  train(original);
+  keras::save_model(original, folder / "model.keras");
+  const auto resumed = keras::load_model(folder / "model.keras");
+  train(original);
+  train(resumed);
+  EXPECT_TRUE(same_values(resumed->get_weights(), original->get_weights()));
+  EXPECT_FALSE(keras::load_model(folder / "model.keras", {.compile = false})->compiled());
+  EXPECT_THAT([&] { keras::load_model(write("text")); }, throws<tf::Error>(".keras or .h5"));
+}
+
+TEST_F(Files, OperationsAreSavedButAreNoLayers) {
+  const keras::KerasTensor x = keras::input({2});
+  const auto dense = layers::dense(2, {.kernel_initializer = "ones"});
+  keras::model(x, x + 2 * dense(x))->save(folder / "model.keras");
+  const auto model = keras::load_model(folder / "model.keras");
+  EXPECT_EQ(model->layers().size(), 2);
+  EXPECT_TRUE(is_close(model(tf::constant({{1.0, 2.0}})), tf::constant({{7.0, 8.0}})));
+  EXPECT_THAT([&] { keras::ops::apply("FFT", {x}); }, throws<tf::UnimplementedError>("keras::ops::names"));
+  EXPECT_THAT([&] { keras::ops::apply("Max", {x}, keras::Config::dict({{"initial", 1}})); },
+              throws<tf::UnimplementedError>("'initial'"));
+}
+
+TEST_F(Files, StringWeightsAreKept) {
+  struct Words : keras::Model {
+    tf::Variable words = add_weight({2}, {.initializer = "zeros", .dtype = tf::string, .trainable = false});
+  } saved, loaded;
+  saved.words.assign(tf::constant({"", "été"}));
+  saved.save_weights(weights);
+  loaded.load_weights(weights);
+  EXPECT_THAT(loaded.words.value().to_vector<std::string>(), ElementsAre("", "été"));
 }
 
 TEST_F(Files, ThreadsSaveAndLoadAtOnce) {

@@ -38,7 +38,7 @@ def launch(*args, env=None):
 
 def tfcpp(*args, env=None):
     result = launch(*args, env=env)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
     return result.stdout
 
 

@@ -20,6 +20,8 @@ struct NamedFunction {
   std::vector<std::string> inputs{};
   /// Unset, a signature's are "output_0", "output_1" and so on, and a function returns a tensor or a tuple.
   std::vector<std::string> outputs{};
+  /// How Python passes a function its inputs. A signature always takes them by name.
+  enum class Arguments : std::uint8_t { separate, one_list, one_dict } arguments = Arguments::separate;
 };
 
 struct Input {

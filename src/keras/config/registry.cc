@@ -8,6 +8,8 @@
 #include "keras/config/classes.h"
 #include "keras/config/convert.h"
 #include "keras/layer/state.h"
+#include "keras/saving/application_layers.h"
+#include "keras/saving/file_scope.h"
 #include "tfcpp/core/file.h"
 
 namespace tfcpp::keras {
@@ -16,6 +18,7 @@ namespace {
 // clang-format off
 constexpr std::array kFamilies{
     activation_layer_classes,
+    application_classes,
     attention_classes,
     constraint_classes,
     convolution_classes,
@@ -39,6 +42,7 @@ constexpr std::array kFamilies{
     regularizer_classes,
     rescaling_classes,
     reshaping_classes,
+    saved_model_layer_classes,
     schedule_classes,
     spatial_classes,
     text_classes,
@@ -105,6 +109,9 @@ std::shared_ptr<Configurable> make_by_name(std::string_view module, const std::s
 std::string python_module(const ClassEntry& entry) {
   if (entry.name == "Functional") return "keras.src.models.functional";
   if (entry.name == "GroupedQueryAttention") return "keras.src.layers.attention.grouped_query_attention";
+  if (entry.name == "LayerScale" || entry.name == "StochasticDepth") return "keras.src.applications.convnext";
+  if (entry.name == "CustomScaleLayer") return "keras.src.applications.inception_resnet_v2";
+  if (entry.name == "KerasLayer") return "tensorflow_hub.keras_layer";
   return std::string(entry.name == "Sequential" ? "keras" : entry.module);
 }
 
@@ -115,7 +122,7 @@ bool is_of_keras(const Config& saved) {
   if (!saved["module"].is_text()) return false;
   const std::string& module = saved["module"].as_string();
   const std::string package = module.substr(0, module.find('.'));
-  return package == "keras" || package == "tf_keras";
+  return package == "keras" || package == "tf_keras" || package == "tensorflow_hub";
 }
 
 std::shared_ptr<Configurable> make_saved(std::string_view module, const Config& saved) {
@@ -171,18 +178,23 @@ Config serialize(const Configurable& object) {
   const bool is_builtin = builtin != builtins().end();
   const auto registered = UserClasses::get().find(is_its_class);
   const std::string name = object.class_name();
-  return Config::dict({
+  Config saved = Config::dict({
       {"module", is_builtin ? Config(python_module(*builtin)) : Config()},
       {"class_name", name},
       {"config", detail::explaining("class", name, [&] { return object.get_config(); })},
       {"registered_name", is_builtin ? Config() : Config(registered ? registered->name : name)},
   });
+  FileScope::annotate(object, saved);
+  return saved;
 }
 
 std::shared_ptr<Configurable> detail::deserialize(std::string_view module, const Config& saved) {
   if (saved.is_text()) return make_by_name(module, saved.as_string());
   try {
-    return make_saved(module, saved);
+    if (auto shared = FileScope::find_shared(saved)) return shared;
+    auto object = make_saved(module, saved);
+    FileScope::record(object, saved);
+    return object;
   } catch (const Error& error) {
     if (!saved["class_name"].is_text()) throw;
     const Config& name = saved["config"]["name"];

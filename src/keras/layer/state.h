@@ -32,6 +32,8 @@ struct LayerAccess {
   static std::vector<Variable> weights_as_added(const Layer& layer);
   /// Lists a child's weight among the layer's own too, as Python does with one that a layer keeps in an attribute.
   static void borrow_weight(Layer& layer, const Variable& weight);
+  /// Makes variables that exist into weights of the layer, unless they are already.
+  static void adopt_weights(Layer& layer, const std::vector<Variable>& variables);
   /// Gives a user's layer the name, dtype and trainability in its `config`, which its `from_config` may pass over.
   static void adopt_options(Layer& layer, const Config& config);
   /// Freezes or thaws the layer itself and not those inside it, which a file describes separately.

@@ -94,6 +94,15 @@ void LayerAccess::borrow_weight(Layer& layer, const Variable& weight) {
   layer.state_->borrowed_weights.push_back(weight);
 }
 
+void LayerAccess::adopt_weights(Layer& layer, const std::vector<Variable>& variables) {
+  const std::scoped_lock lock(layer.state_->mutex);
+  std::set<const void*> known;
+  for (const Variable& weight : layer.state_->weights) known.insert(weight.handle().id());
+  for (const Variable& variable : variables) {
+    if (known.insert(variable.handle().id()).second) layer.state_->weights.push_back(variable);
+  }
+}
+
 std::vector<Variable> Layer::own_weights() const {
   const std::scoped_lock lock(state_->mutex);
   std::vector<Variable> weights = state_->borrowed_weights;

@@ -7,6 +7,7 @@
 #include "keras/layer/state.h"
 #include "keras/models/node.h"
 #include "keras/operations/operation.h"
+#include "keras/saving/groups.h"
 #include "tfcpp/keras/functional.h"
 
 namespace tfcpp::keras {
@@ -14,15 +15,6 @@ namespace {
 
 /// In the lists of a model's ends, Python counts a functional model's own graph as its first call.
 int calls_before(const Layer& layer) { return dynamic_cast<const Functional*>(&layer) != nullptr ? 1 : 0; }
-
-template <class Write>
-Config write_group(const KerasTensors& group, Write write) {
-  if (!group.is_list() && !group.is_dict()) return group.empty() ? Config() : write(group[0]);
-  if (group.is_list()) return group.map(write).items();
-  Config dict = Config::dict();
-  for (const std::string& key : group.keys()) dict.set(key, write(group.at(key)));
-  return dict;
-}
 
 class GraphWriter {
  public:
@@ -141,7 +133,7 @@ class GraphReader {
     const auto is_history = [](const Config& part) {
       return part.is_list() && !part.items().empty() && part.at(0).is_text();
     };
-    return read_group(saved, is_history, [&](const Config& history) { return find(history, true); });
+    return read_group<KerasTensor>(saved, is_history, [&](const Config& history) { return find(history, true); });
   }
 
  private:
@@ -150,23 +142,6 @@ class GraphReader {
     const Config* calls;
     std::vector<KerasTensors> results{};
   };
-
-  template <class IsLeaf, class Read>
-  static KerasTensors read_group(const Config& saved, IsLeaf is_leaf, Read read) {
-    const Config& group = untagged(saved);
-    if (group.is_null()) return {};
-    if (is_leaf(group)) return read(group);
-    std::vector<KerasTensor> list;
-    for (const Config& item : group.items()) {
-      if (!item.is_null() && !is_leaf(untagged(item)))
-        throw UnimplementedError("expected a tensor, or a flat list or dict of them, got ", saved);
-      list.push_back(item.is_null() ? KerasTensor() : read(untagged(item)));
-    }
-    if (group.is_list()) return list;
-    std::map<std::string, KerasTensor> dict;
-    for (std::size_t i = 0; i < list.size(); ++i) dict[group.keys()[i]] = list[i];
-    return dict;
-  }
 
   /// Undefined if that call is yet to be made, unless it is one of the model's ends.
   KerasTensor find(const Config& history, bool is_end) const {
@@ -186,8 +161,8 @@ class GraphReader {
   }
 
   KerasTensors tensors(const Config& saved) const {
-    return read_group(saved, is_tensor,
-                      [&](const Config& tensor) { return find(tensor["config"]["keras_history"], false); });
+    return read_group<KerasTensor>(
+        saved, is_tensor, [&](const Config& tensor) { return find(tensor["config"]["keras_history"], false); });
   }
 
   /// Returns whether the layer has no calls left.

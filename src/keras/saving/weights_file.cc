@@ -3,23 +3,17 @@
 #include <iostream>
 
 #include "keras/saving/weights_layout.h"
-#include "keras/support/assignments.h"
 #include "keras/support/naming.h"
-#include "tfcpp/core/file.h"
 #include "tfcpp/keras/layers/lookup.h"
 
 namespace tfcpp::keras {
 namespace {
 
+constexpr const char* kIdfWeights = "idf_weights";
+
 /// Python's private attributes come last.
 std::string sort_key(const Layer::Child& child) {
   return child.attribute.starts_with('_') ? "~" + child.attribute : child.attribute;
-}
-
-void require_built(const Model& model, const char* method) {
-  if (model.built()) return;
-  throw FailedPreconditionError(std::string(method), ": model '", model.name(),
-                                "' has no weights yet. Start it with keras::input, or call it once");
 }
 
 /// Whether `saved_name` is the automatic name of another kind of optimizer, whose state may yet have the same shapes.
@@ -27,25 +21,54 @@ bool is_another_kind(const std::string& saved_name, const Optimizer& optimizer) 
   try {
     return Optimizer::get(saved_name.substr(0, saved_name.find_last_not_of("_0123456789") + 1))->class_name() !=
            optimizer.class_name();
-  } catch (const InvalidArgumentError&) {
+  } catch (const Error&) {
     return false;
   }
 }
 
 /// As in Python, state that does not fit is passed over with a warning: the weights are still of use.
-void add_optimizer_state(Assignments& assignments, const Model& model, const StoredObject& saved) {
+void add_optimizer_state(Assignments& assignments, const Model& model, const StoredObject& saved, bool is_own_file) {
   const Handle<Optimizer> optimizer = model.optimizer();
   const std::string context = "optimizer '" + optimizer->name() + "' keeps its state, as that of '" + saved.name + "'";
-  try {
-    if (is_another_kind(saved.name, *optimizer)) throw InvalidArgumentError(context, " is of another kind");
-    if (saved.values.size() > optimizer->variables().size()) optimizer->build(model.trainable_weights());
-    assignments.add(optimizer->variables(), saved.values, context + " does not fit");
-  } catch (const InvalidArgumentError& error) {
-    std::cerr << "load_weights: " << error.what() << '\n';
+  if (!is_own_file && is_another_kind(saved.name, *optimizer)) {
+    std::cerr << "load_weights: " << context << " is of another kind\n";
+    return;
+  }
+  if (saved.values.size() > optimizer->variables().size()) optimizer->build(model.trainable_weights());
+  std::vector<Variable> variables = optimizer->variables();
+  // One that was saved before its first step has no slots.
+  const auto is_scalar = [](const Tensor& value) { return value.rank() == 0; };
+  if (is_own_file && saved.values.size() < variables.size() && std::ranges::all_of(saved.values, is_scalar)) {
+    variables.erase(variables.begin() + std::min<std::ptrdiff_t>(std::ssize(saved.values), 2), variables.end());
+    if (variables.size() < saved.values.size()) return;
+  }
+  add_or_warn(assignments, variables, saved.values, context + " does not fit", true);
+}
+
+void store_optimizer(Store& store, const std::string& path, const Optimizer& optimizer) {
+  const std::vector<Variable> variables = optimizer.variables();
+  store[path] = {optimizer.name(), {variables.begin(), variables.end()}};
+  // Python stores the state of those inside it a second time.
+  UniqueNames names;
+  for (const Handle<Optimizer>& inner : optimizer.inner_optimizers()) {
+    const std::string place = optimizer.class_name() == "LossScaleOptimizer"
+                                  ? "inner_optimizer"
+                                  : "optimizers/" + names.next(to_snake_case(inner->class_name()));
+    store_optimizer(store, detail::concat(path, place, '/'), *inner);
   }
 }
 
 }  // namespace
+
+void add_or_warn(Assignments& assignments, const std::vector<Variable>& variables, const std::vector<Tensor>& values,
+                 const std::string& context, bool is_optional) {
+  try {
+    assignments.add(variables, values, context);
+  } catch (const InvalidArgumentError& error) {
+    if (!is_optional) throw;
+    std::cerr << "Passed over: " << error.what() << '\n';
+  }
+}
 
 void Layout::place(Layer& layer, const std::string& path) {
   if (!placed_.insert(&layer).second) return;
@@ -58,75 +81,61 @@ void Layout::place(Layer& layer, const std::string& path) {
   }
   std::ranges::stable_sort(children, {}, sort_key);
   std::map<std::string, UniqueNames> lists;
+  std::vector<std::string> paths;
   for (const auto& [attribute, inner, listed] : children) {
     const std::string item = listed ? lists[attribute].next(to_snake_case(inner->class_name())) + "/" : "";
-    place(*inner, detail::concat(path, attribute, '/', item));
+    paths.push_back(detail::concat(path, attribute, '/', item));
+  }
+  if (own_file_ != nullptr && layer.class_name() == "Functional") follow_names(children, paths);
+  for (std::size_t i = 0; i < children.size(); ++i) place(*children[i].layer, paths[i]);
+}
+
+// The order of a graph's layers comes from its shape, and its writer may have found another.
+void Layout::follow_names(const std::vector<Layer::Child>& children, std::vector<std::string>& paths) const {
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < children.size(); ++i) places[children[i].layer->name()] = i;
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    // Each swap settles one layer for good.
+    for (auto owner = places.end();
+         (owner = places.find(own_file_->text(paths[i] + "vars", "name"))) != places.end();) {
+      const std::size_t rightful = owner->second;
+      places.erase(owner);
+      std::swap(paths[i], paths[rightful]);
+    }
   }
 }
 
 Store Layout::store() const {
-  const auto stored = [](const std::string& name, const std::vector<Variable>& variables) {
-    return StoredObject{name, {variables.begin(), variables.end()}};
-  };
   Store store;
   for (const auto& [path, layer] : layers) {
-    store[path] = stored(layer->name(), layer->own_weights());
-    if (const auto* lookup = dynamic_cast<layers::VocabularyLayer*>(layer))
-      store[path].idf_weights = lookup->idf_weights();
+    const std::vector<Variable> weights = layer->own_weights();
+    store[path] = {layer->name(), {weights.begin(), weights.end()}};
+    if (const auto* lookup = dynamic_cast<layers::VocabularyLayer*>(layer); lookup && lookup->idf_weights().defined())
+      store[path].named[kIdfWeights] = lookup->idf_weights();
   }
-  for (const auto& [path, model] : optimizer_owners_) {
-    const Handle<Optimizer> optimizer = model->optimizer();
-    store[path] = stored(optimizer->name(), optimizer->variables());
-    // Python looks for a second copy of the state of the optimizers inside another.
-    UniqueNames names;
-    for (const Handle<Optimizer>& inner : optimizer->inner_optimizers()) {
-      const std::string place = optimizer->class_name() == "MultiOptimizer"
-                                    ? "optimizers/" + names.next(to_snake_case(inner->class_name()))
-                                    : "inner_optimizer";
-      store[path + place + '/'] = stored(inner->name(), inner->variables());
-    }
-  }
+  for (const auto& [path, model] : optimizer_owners_) store_optimizer(store, path, *model->optimizer());
   return store;
 }
 
-void Layout::load(const Hdf5Source& file) const {
-  std::vector<std::string> paths;
-  std::ranges::copy(std::views::keys(layers), std::back_inserter(paths));
-  std::ranges::copy(std::views::keys(optimizer_owners_), std::back_inserter(paths));
-  Store store = read_store(file, paths);
-  if (!store.contains("/")) {
-    throw InvalidArgumentError("load_weights: '", file.path,
-                               "' is HDF5, but not in Keras 3's layout. Write it again with Keras 3's save_weights");
-  }
-
+void Layout::load(const Hdf5File& file, bool skip_mismatch) const {
+  if (!file.has("vars"))
+    throw InvalidArgumentError("'", file.path(), "' is HDF5, but has no weights in the layout of Keras 2 or 3");
   Assignments assignments;
   for (const auto& [path, layer] : layers) {
-    assignments.add(layer->own_weights(), store[path].values,
-                    detail::concat("load_weights: '", file.path, "' is from a different model. At ", path,
-                                   ", for layer '", layer->name(), "'"));
+    const std::string context =
+        detail::concat("'", file.path(), "' is from a different model. At ", path, ", for layer '", layer->name(), "'",
+                       layer->built() || !layer->own_weights().empty() ? "" : ", which has not been called");
+    add_or_warn(assignments, layer->own_weights(), file.stored(path).values, context, skip_mismatch);
   }
   for (const auto& [path, model] : optimizer_owners_) {
-    if (store.contains(path)) add_optimizer_state(assignments, *model, store[path]);
+    if (file.has(path + "vars")) add_optimizer_state(assignments, *model, file.stored(path), own_file_ != nullptr);
   }
   for (const auto& [path, layer] : layers) {
     auto* lookup = dynamic_cast<layers::VocabularyLayer*>(layer);
-    if (lookup != nullptr && store[path].idf_weights.defined()) lookup->restore_idf_weights(store[path].idf_weights);
+    const std::string array = detail::concat(path, "vars/", kIdfWeights);
+    if (lookup != nullptr && file.has(array)) lookup->restore_idf_weights(file.array(array));
   }
   assignments.commit();
-}
-
-void Model::save_weights(const std::string& filepath) const {
-  if (!filepath.ends_with(".weights.h5"))
-    throw InvalidArgumentError("save_weights: expected a name that ends in .weights.h5, got '", filepath, "'");
-  require_built(*this, "save_weights");
-  detail::replace_file(filepath, hdf5_image(Layout(*this).store()));
-}
-
-// NOLINTNEXTLINE(readability-make-member-function-const): it changes what the model computes.
-void Model::load_weights(const std::string& filepath, const LoadWeightsOptions& options) {
-  if (options.skip_mismatch || options.by_name) throw UnimplementedError("load_weights takes no options yet");
-  require_built(*this, "load_weights");
-  Layout(*this).load({filepath});
 }
 
 }  // namespace tfcpp::keras
