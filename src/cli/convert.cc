@@ -22,19 +22,27 @@ void check_destination(const std::filesystem::path& model, const std::filesystem
   if (output.stem() == "saved_model") refuse("that name is for a SavedModel's own file, and this is a frozen graph");
 }
 
+/// A Keras model, to a SavedModel or a `.keras` file.
+void convert_whole(const ModelArguments& model, const std::string& output, bool is_folder) {
+  if (!model.signature.empty() || !model.options.tags.empty())
+    throw InvalidArgumentError("A Keras model is converted whole, with no --signature or --tag");
+  if (!is_folder) {
+    keras::load_model(model.path)->save(output);
+    return;
+  }
+  keras::load_model(model.path, {.compile = false})->export_saved_model(output);
+  const Signature exported = tfcpp::load(output).signature();
+  print_specs(exported.inputs(), exported.outputs());
+}
+
 }  // namespace
 
 void convert(const ModelArguments& model, const std::string& output) {
   const std::filesystem::path path = output;
   const bool is_folder = !path.has_extension() || is_directory(path);
   if (keras::is_model_file(model.path) && (is_folder || path.extension() == ".keras")) {
-    if (!model.signature.empty() || !model.options.tags.empty())
-      throw InvalidArgumentError("A Keras model is converted whole, with no --signature or --tag");
-    const auto whole = keras::load_model(model.path, {.compile = !is_folder});
-    is_folder ? whole->export_saved_model(output) : whole->save(output);
-    if (!is_folder) return;
-    const Signature exported = tfcpp::load(path).signature();
-    return print_specs(exported.inputs(), exported.outputs());
+    convert_whole(model, output, is_folder);
+    return;
   }
   check_destination(model.path, path);
   const Signature signature = model.signature_of(model.load());

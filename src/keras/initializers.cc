@@ -77,6 +77,7 @@ Constant::Constant(Arguments arguments, const Operand& value)
     : Initializer(std::move(arguments)), value_(value.to_tensor(float64)) {}
 
 Tensor Constant::call(const Shape& shape, DType dtype) const {
+  if (dtype == string && dynamic_cast<const Zeros*>(this) != nullptr) return tfcpp::zeros(shape, {.dtype = string});
   return value_.rank() == 0 ? fill(shape, cast(value_, dtype)) : broadcast_to(cast(value_, dtype), shape);
 }
 

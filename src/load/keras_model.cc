@@ -17,6 +17,7 @@ ModelData read_keras_model(const std::filesystem::path& path) {
   std::ranges::copy(std::views::values(signature.inputs), std::back_inserter(sorted));
   const auto body = [&](const std::vector<Tensor>& given) {
     std::vector<Tensor> arguments;
+    arguments.reserve(given.size());
     for (const std::string& name : serving.inputs)
       arguments.push_back(given[std::distance(signature.inputs.begin(), signature.inputs.find(name))]);
     NamedTensors named;

@@ -153,9 +153,12 @@ KerasLayer::KerasLayer(const std::string& handle, const KerasLayerOptions& optio
     // In the saved object's own order, which files of weights follow.
     for (const char* list : {"trainable_variables", "variables"})
       keras::LayerAccess::adopt_weights(*this, model.listed_variables(list));
-    if (options.signature) return connect({model.signature(*options.signature)}, {}, {});
-    connect(model.endpoint("__call__", false), model.endpoint("__call__", true),
-            model.listed_functions("regularization_losses"));
+    if (options.signature) {
+      connect({model.signature(*options.signature)}, {}, {});
+    } else {
+      connect(model.endpoint("__call__", false), model.endpoint("__call__", true),
+              model.listed_functions("regularization_losses"));
+    }
   });
 }
 

@@ -359,6 +359,19 @@ def test_export():
         assert (len(loaded.variables), len(loaded.trainable_variables)) == (6, 2)
 
 
+def test_export_of_text_and_of_a_stateful_model():
+    text = keras.Input((), dtype="string")
+    tokens = layers.TextVectorization(vocabulary=["a", "b"], output_sequence_length=3)(text)
+    reader = keras.Model(text, layers.GRU(2)(layers.Embedding(4, 2, mask_zero=True)(tokens)))
+    stateful = keras.Sequential([keras.Input((5, 4), 3), layers.SimpleRNN(2, stateful=True)])
+    for name, model, x in ("reader", reader, tf.constant(["b a", "c"])), ("stateful", stateful, STEPS):
+        model.save("model.keras")
+        tfcpp("convert", "model.keras", name)
+        loaded = tf.saved_model.load(name)
+        for _ in range(2):
+            close(loaded.serve(x), model(x))
+
+
 def test_every_command_takes_a_keras_file():
     model = stack(tf_keras)
     model.save("model.h5")

@@ -1,7 +1,9 @@
 """Operators and `keras.ops` calls between the layers of a functional model."""
 
+import keras
 import numpy as np
 from keras import layers, ops
+from keras.src.applications import convnext, inception_resnet_v2
 from keras_harness import case, floats, harness, tokens
 
 X, Y, IDS = floats(4, 6), floats(6), tokens(4)
@@ -95,7 +97,10 @@ def shapes(x):
 
 def products(x, y):
     kernel = np.linspace(-1, 1, 12, dtype="float32").reshape(6, 2)
-    return [x @ ops.transpose(x, (0, 2, 1)), *each("matmul dot", x, kernel), ops.einsum("bij,bj->bi", x, y)] + [
+    return [
+        x @ ops.transpose(x, (0, 2, 1)),
+        *each("matmul dot", x, kernel),
+        ops.einsum("bij,bj->bi", x, y),
         ops.tensordot(x, kernel, 1),
         ops.tensordot(x, kernel, [[2], [0]]),
     ]
@@ -103,7 +108,14 @@ def products(x, y):
 
 def dtypes(ids, x):
     half = ops.cast(x[..., 0], "float16")
-    return [ids + 1, ids * 0.5, ids / 2, ids + half, half * 2.0, half + x[..., 0], ops.cast(ids, "uint8") + ids] + [
+    return [
+        ids + 1,
+        ids * 0.5,
+        ids / 2,
+        ids + half,
+        half * 2.0,
+        half + x[..., 0],
+        ops.cast(ids, "uint8") + ids,
         *each("sum mean", ids > 2, axis=1),
         ops.sqrt(ids),
         ops.one_hot(ids, 10),
@@ -111,7 +123,23 @@ def dtypes(ids, x):
     ]
 
 
+def application_layers(x):
+    scaled = convnext.StochasticDepth(0.5)(convnext.LayerScale(0.1, 6)(x))
+    return inception_resnet_v2.CustomScaleLayer(0.17)([x, scaled])
+
+
+def any_length(x):
+    x = keras.Input((None, 6))
+    mask = layers.Masking()(x * ops.cast(x[..., :1] > 0, "float32"))
+    first = ops.tile(ops.expand_dims(x[:, 0], 1), (1, 2, 1))
+    gram = ops.tril(x @ ops.swapaxes(x, 1, 2))
+    joined = ops.concatenate([first, ops.flip(x, 1)], 1)
+    return keras.Model(x, [layers.LSTM(2)(mask), gram, ops.take(joined, [-1], 1), ops.argmax(x, 1)])
+
+
 CASES = {
+    "application_layers": case(application_layers, X),
+    "any_length": case(any_length, X),
     "residual": case(residual, X),
     "binary": case(binary, X, Y),
     "unary": case(unary, X),

@@ -61,7 +61,7 @@ Tensor OperationCall::tensor(const Config& value, DType dtype) const {
   if (value.is_null()) return {};
   if (is_tensor(value)) return (*inputs_)[value["config"].as_int()];
   if (has_tensors(value)) return stack(promoted(untagged(value).items()));
-  const auto constant = from_config<Tensor>(value);
+  auto constant = from_config<Tensor>(value);
   if (value.is_dict() && value["class_name"] != "__tuple__") return constant;
   if (dtype == invalid) dtype = constant.dtype() == int64 ? int32 : constant.dtype() == float64 ? float32 : invalid;
   const Scope eager = init_scope();

@@ -11,6 +11,9 @@
 namespace tfcpp::keras {
 namespace {
 
+/// Says that a shared layer has its mark in every place, as it does in our own files.
+constexpr const char* kAlwaysMarked = "always_marked";
+
 Config build_config(const TensorSpecs& inputs) {
   Config config =
       Config::dict({{"input_shape", write_group(inputs, [](const auto& x) { return to_config(x.shape); })}});
@@ -60,13 +63,16 @@ void FileScope::annotate(const Configurable& object, Config& saved) {
   if (layer == nullptr) return;
   if (saved["module"].is_null() && layer->built() && layer->input_names().empty())
     saved.set("build_config", build_config(layer->input_specs()));
-  if (current != nullptr && current->marks_.contains(layer)) saved.set("shared_object_id", current->marks_[layer]);
+  if (current == nullptr || !current->marks_.contains(layer)) return;
+  saved.set("shared_object_id", current->marks_[layer]);
+  saved.set(kAlwaysMarked, true);
 }
 
 std::shared_ptr<Configurable> FileScope::find_shared(const Config& saved) {
   if (current == nullptr || !saved.contains("shared_object_id")) return nullptr;
   auto found = current->shared_.find(saved["shared_object_id"].to_json());
-  if (found == current->shared_.end()) found = current->shared_.find(description_of(saved));
+  if (found == current->shared_.end() && !saved.contains(kAlwaysMarked))
+    found = current->shared_.find(description_of(saved));
   return found == current->shared_.end() ? nullptr : found->second;
 }
 

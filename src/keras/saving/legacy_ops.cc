@@ -147,7 +147,8 @@ Config op_call(const Config& config, const Config& call, const Translation& tran
     const std::string place = std::to_string(i);
     if (config["constants"].contains(place)) inputs.insert(inputs.begin() + i, config["constants"][place]);
   }
-  if (config["node_def"]["op"] == "ConcatV2") inputs = {std::vector(inputs.begin(), inputs.end() - 1), inputs.back()};
+  if (config["node_def"]["op"] == "ConcatV2" && !inputs.empty())
+    inputs = {std::vector(inputs.begin(), inputs.end() - 1), inputs.back()};
   const std::vector<std::string> parameters = words(translation.parameters);
   if (inputs.empty() || inputs.size() > parameters.size() + 1)
     throw InvalidArgumentError("layer ", config["name"], " has ", inputs.size(), " inputs, which is wrong");

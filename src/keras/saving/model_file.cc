@@ -144,10 +144,12 @@ void Model::load_weights(const std::string& filepath, const LoadWeightsOptions& 
   require_weights(*this, "load_weights");
   const bool is_archive = is_model_file(filepath) && !is_hdf5(filepath);
   const Hdf5File file = is_archive ? Archive(filepath).weights() : Hdf5File(filepath);
-  if (has_legacy_weights(file)) return load_legacy_weights(file, *this, options);
-  if (options.by_name)
+  if (has_legacy_weights(file))
+    load_legacy_weights(file, *this, options);
+  else if (options.by_name)
     throw InvalidArgumentError("load_weights: by_name is for Keras 2's files, and '", filepath, "' is Keras 3's");
-  Layout(*this).load(file, options.skip_mismatch);
+  else
+    Layout(*this).load(file, options.skip_mismatch);
 }
 
 bool is_model_file(const std::string& path) {
