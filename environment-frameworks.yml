@@ -10,3 +10,5 @@ dependencies:
       - jax==0.12.2
       - torch==2.16.0
       - ai-edge-litert==2.4.1
+      - scipy==1.18.1  # Keras needs it on JAX.
+      - numpy==2.5.4  # TensorFlow cannot be imported with 2.6.

@@ -3,12 +3,19 @@
 #include <numeric>
 #include <utility>
 
+#include "core/per_thread.h"
 #include "graph/node.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/graph/operation.h"
 
 namespace tfcpp {
 namespace {
+
+/// Making its axes or sizes anew would be a third of a small eager op's time.
+struct RecentIndices {
+  static constexpr std::size_t kLongest = 8;
+  std::array<Tensor, 61> vectors;
+};
 
 /// The part of a list of sizes that a `StridedSlice` takes, if its subscript is one constant position or range.
 Shape sliced_sizes(const Operation& op) {
@@ -46,7 +53,14 @@ Shape computed_sizes(const Operation& op) {
 
 Tensor index_vector(std::span<const std::int64_t> values) {
   if (!std::ranges::all_of(values, std::in_range<std::int32_t, std::int64_t>)) return Tensor::copy_of(values);
-  return Tensor::copy_of(SmallVector<std::int32_t, 8>(values.begin(), values.end()));
+    const auto make = [&] { return Tensor::copy_of(SmallVector<std::int32_t, 8>(values.begin(), values.end())); };
+  if (values.size() > RecentIndices::kLongest || !executing_eagerly()) return make();
+  std::size_t hash = values.size();
+  for (const std::int64_t value : values) hash = hash * 31 + value;
+  auto& recent = PerThread<RecentIndices>::get().vectors;
+  Tensor& kept = recent[hash % recent.size()];
+  if (!kept.defined() || !std::ranges::equal(kept.values<std::int32_t>(), values)) kept = make();
+  return kept;
 }
 
 Tensor index_scalar(int value) { return Tensor::copy_of(std::span(&value, 1), Shape{}); }
