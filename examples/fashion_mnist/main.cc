@@ -2,6 +2,7 @@
 #include <tfcpp/tfcpp.h>
 
 #include <cstdio>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -75,13 +76,18 @@ void run(bool use_sample) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const bool use_sample = argc == 2 && std::string(argv[1]) == "--sample";
-  if (argc > 1 && !use_sample) {
+  std::set<std::string> flags(argv + 1, argv + argc);
+  const bool use_sample = flags.erase("--sample") > 0;
+  const bool use_bfloat16 = flags.erase("--bf16") > 0;
+  if (!flags.empty()) {
     std::fputs(
-        "usage: fashion_mnist [--sample]\n  --sample  Use the shipped sample even if the whole set is installed\n",
+        "usage: fashion_mnist [--sample] [--bf16]\n"
+        "  --sample  Use the shipped sample even if the whole set is installed\n"
+        "  --bf16    Round the factors of products to bfloat16, if the processor has it\n",
         stderr);
     return 2;
   }
+  const tf::Scope precision = tf::use_precision(use_bfloat16 ? tf::bfloat16 : tf::float32);
   run(use_sample);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "fashion_mnist: %s\n", error.what());

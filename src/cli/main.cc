@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/text.h"
 #include "tfcpp/core/config.h"
+#include "tfcpp/engine/precision.h"
 
 namespace tfcpp::cli {
 namespace {
@@ -20,6 +21,7 @@ struct Arguments {
   BenchArguments bench;
   TrainArguments train;
   std::string output;
+  std::string precision = "f32";
   bool json = false;
   bool gradients = false;
 };
@@ -61,6 +63,17 @@ void add_call_options(CLI::App& command, CallArguments& call) {
       ->allow_extra_args(false);
 }
 
+/// Adds `--precision`, and has the command run `action` under it.
+void compute_with(CLI::App& command, std::string& precision, const std::function<void()>& action) {
+  command.add_option("--precision", precision, "What the factors of products may be rounded to")
+      ->check(CLI::IsMember({"f32", "bf16"}))
+      ->capture_default_str();
+  command.callback([&precision, action] {
+    const Scope scope = use_precision(precision == "bf16" ? bfloat16 : float32);
+    action();
+  });
+}
+
 void add_train_command(CLI::App& app, Arguments& given) {
   TrainArguments& fit = given.train;
   CLI::App& command = *app.add_subcommand("train", "Train a Keras model further");
@@ -80,7 +93,7 @@ void add_train_command(CLI::App& app, Arguments& given) {
       ->required()
       ->type_name("OUT.keras")
       ->check(ends_with(".keras"));
-  command.callback([&] { train(given.model.path, fit, given.output); });
+  compute_with(command, given.precision, [&] { train(given.model.path, fit, given.output); });
 }
 
 void add_commands(CLI::App& app, Arguments& given) {
@@ -93,7 +106,7 @@ void add_commands(CLI::App& app, Arguments& given) {
   running.add_option("--output", given.output, "Save the results, and print nothing")
       ->type_name("OUT.npz")
       ->check(ends_with(".npz"));
-  running.callback([&] { run(given.model, given.call, given.output); });
+  compute_with(running, given.precision, [&] { run(given.model, given.call, given.output); });
 
   CLI::App& timing = add_command(app, "bench", "Time a model's loading and its calls", given.model);
   add_call_options(timing, given.call);
@@ -105,7 +118,7 @@ void add_commands(CLI::App& app, Arguments& given) {
       ->type_name("FILE")
       ->capture_default_str()
       ->needs(profile);
-  timing.callback([&] { bench(given.model, given.call, given.bench, given.json); });
+  compute_with(timing, given.precision, [&] { bench(given.model, given.call, given.bench, given.json); });
 
   CLI::App& converting =
       add_command(app, "convert", "Make a frozen graph, or of a Keras model, a SavedModel", given.model);

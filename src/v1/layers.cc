@@ -1,9 +1,5 @@
 #include "tfcpp/v1/layers.h"
 
-#include <map>
-#include <set>
-
-#include "graph/graph_data.h"
 #include "keras/support/checks.h"
 #include "tfcpp/keras/layers/reshaping.h"
 #include "tfcpp/ops/control_flow.h"
@@ -15,23 +11,6 @@
 
 namespace tfcpp::v1 {
 namespace {
-
-/// The names of the layers in the present variable scope since it was opened. Starting afresh each time is what lets
-/// the same code find its variables again under `reuse`.
-std::set<std::string>* names_in_use() {
-  struct Opening {
-    std::weak_ptr<const void> graph;
-    VariableScope scope;  // Keeps the address that identifies it from being used again.
-    std::set<std::string> names{};
-  };
-  thread_local std::map<const VariableScopeOptions*, Opening> openings;
-  const Scope outside_functions = init_scope();
-  if (executing_eagerly()) return nullptr;
-  std::erase_if(openings, [](const auto& entry) { return entry.second.graph.expired(); });
-  const VariableScope scope = get_variable_scope();
-  const Opening first{get_default_graph().data().weak_from_this(), scope};
-  return &openings.try_emplace(&scope.options(), first).first->second.names;
-}
 
 nn::DataFormat format_of(keras::ChannelOrder order) {
   return order == keras::ChannelOrder::channels_first ? nn::DataFormat::channels_first : nn::DataFormat::channels_last;
@@ -52,16 +31,6 @@ Tensor apply_kernel(const char* kind, const Tensor& inputs, const Shape& shape, 
 }
 
 }  // namespace
-
-Scope layer_scope(const std::string& name, const std::string& kind, Reuse reuse) {
-  std::string chosen = name.empty() ? kind : name;
-  if (std::set<std::string>* used = names_in_use()) {
-    for (int i = 1; name.empty() && reuse == Reuse::never && used->contains(chosen); ++i)
-      chosen = detail::concat(kind, '_', i);
-    used->insert(chosen);
-  }
-  return variable_scope(chosen, {.reuse = reuse});
-}
 
 std::int64_t known_size(const Shape& shape, int axis, const std::string& layer) {
   if (shape.rank() >= 2 && axis < shape.rank() && axis >= -shape.rank() && shape[axis] >= 0) return shape[axis];

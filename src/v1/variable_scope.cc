@@ -2,11 +2,13 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "core/immortal.h"
 #include "graph/graph_data.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/graph/graph.h"
+#include "v1/layer_scope.h"
 
 namespace tfcpp::v1 {
 namespace {
@@ -31,6 +33,8 @@ class PerGraph {
 
 struct Innermost {
   VariableScope scope{"", {}};
+  /// Each opening of a scope starts afresh, which is what lets the same code find its variables again under `reuse`.
+  std::set<std::string> layer_names{};
 };
 
 std::shared_ptr<Innermost> innermost() {
@@ -54,15 +58,18 @@ std::shared_ptr<Store> store() {
 class OpenScope {
  public:
   OpenScope(const VariableScope& scope, const std::string& own_name)
-      : names_(name_scope(own_name)), state_(innermost()), enclosing_(std::exchange(state_->scope, scope)) {}
+      : names_(name_scope(own_name)), state_(innermost()), enclosing_(*state_) {
+    if (scope.name() != enclosing_.scope.name()) state_->layer_names.clear();
+    state_->scope = scope;
+  }
   OpenScope(const OpenScope&) = delete;
   OpenScope& operator=(const OpenScope&) = delete;
-  ~OpenScope() { state_->scope = enclosing_; }
+  ~OpenScope() { *state_ = std::move(enclosing_); }
 
  private:
   Scope names_;
   std::shared_ptr<Innermost> state_;
-  VariableScope enclosing_;
+  Innermost enclosing_;
 };
 
 Scope open(const std::string& full_name, VariableScopeOptions options, const VariableScopeOptions& inherited,
@@ -124,6 +131,17 @@ Scope variable_scope(const std::string& name, const VariableScopeOptions& option
 
 Scope variable_scope(const VariableScope& scope, const VariableScopeOptions& options) {
   return open(scope.name(), options, scope.options(), scope.name().substr(scope.name().rfind('/') + 1));
+}
+
+Scope layer_scope(const std::string& name, const std::string& kind, Reuse reuse) {
+  std::string chosen = name.empty() ? kind : name;
+  if (const Scope outside_functions = init_scope(); !executing_eagerly()) {
+    std::set<std::string>& used = innermost()->layer_names;
+    for (int i = 1; name.empty() && reuse == Reuse::never && used.contains(chosen); ++i)
+      chosen = detail::concat(kind, '_', i);
+    used.insert(chosen);
+  }
+  return variable_scope(chosen, {.reuse = reuse});
 }
 
 Variable get_variable(const std::string& name, const GetVariableOptions& options) {

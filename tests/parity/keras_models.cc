@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <iostream>
 
-#include "bench/models.h"
 #include "tests/keras/subclasses.h"
+#include "tests/keras/workloads.h"
 #include "tfcpp/tfcpp.h"
 
 namespace tf = tfcpp;
@@ -28,7 +28,7 @@ keras::Handle<keras::Model> model_named(const std::string& name) {
   if (name == "tangled") return tangled();
   if (name == "subclass") return keras::make<tf::testing::Classifier>();
   if (name == "xor") return keras::sequential({layers::dense(8, {.activation = "tanh"}), layers::dense(1)});
-  return tf::bench::model_named(name, 0);
+  return tf::workloads::model_named(name, 0);
 }
 
 keras::Handle<keras::Optimizer> optimizer_named(const std::string& name) {

@@ -151,6 +151,12 @@ def test_run_matches_python_without_libtensorflow(net):
     np.testing.assert_allclose(results["output_0"], net[1], atol=1e-5)
 
 
+def test_run_in_bfloat16_is_close(net):
+    results = run(net[0], "--input", saved("x.npy", X), "--precision", "bf16")
+    np.testing.assert_allclose(results["output_0"], net[1], atol=2e-2)
+    assert launch("run", net[0], "--input", "x.npy", "--precision", "f16").returncode == 2
+
+
 def test_run_takes_inputs_by_key_and_prints(toolbox):
     a, b = saved("lr=0.1.npy", [5.0, 7.0]), saved("b.npy", [1.0, 2.0])
     np.savez_compressed("both.npz", a=[5.0, 7.0], b=[1.0, 2.0])

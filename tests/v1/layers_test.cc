@@ -31,6 +31,16 @@ TEST(V1Layers, MovingStatisticsChangeOnlyWithTheUpdateOps) {
   EXPECT_TRUE(is_close(session.run(mean), tf::Tensor::copy_of(std::vector{1.0F})));
 }
 
+TEST(V1Layers, OpeningThePresentScopeAgainGoesOnCounting) {
+  const tf::Graph graph;
+  const auto building = graph.as_default();
+  const tf::Tensor x = tf::placeholder(tf::float32, {2, 3});
+  v1::layers::dense(x, 1);
+  const auto same = v1::variable_scope(v1::get_variable_scope(), {.reuse = v1::AUTO_REUSE});
+  v1::layers::dense(x, 1);
+  EXPECT_EQ(v1::global_variables().back().name(), "dense_1/bias");
+}
+
 TEST(V1Layers, ErrorsNameTheCause) {
   const tf::Graph graph;
   const auto building = graph.as_default();

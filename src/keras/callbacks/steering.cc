@@ -5,7 +5,6 @@
 #include <ranges>
 
 #include "keras/support/checks.h"
-#include "keras/support/naming.h"
 #include "keras/training/progress_bar.h"
 #include "keras/training/trainer.h"
 #include "tfcpp/keras/callbacks.h"
@@ -14,29 +13,13 @@
 namespace tfcpp::keras::callbacks {
 namespace {
 
-/// Whether a metric with this name, or of this class, is better when it is higher.
-std::optional<bool> rises(const std::string& name) {
-  const auto mentions = [folded = fold_name(name)](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) { return folded.find(word) != std::string::npos; });
-  };
-  if (mentions({"loss", "error", "entropy", "hinge", "divergence", "poisson", "logcosh", "huber", "false"}))
-    return false;
-  if (mentions({"accuracy", "precision", "recall", "sensitivity", "specificity", "f1score", "fbeta", "r2score",
-                "cosinesimilarity", "correlation", "truepositives", "truenegatives"}) ||
-      name.ends_with("IoU") || name == "AUC" || name == "acc")
-    return true;
-  constexpr std::array<std::string_view, 8> kLosses{"mse", "mae", "mape", "msle", "kld", "ce", "bce", "cce"};
-  return std::ranges::count(kLosses, fold_name(name)) > 0 ? std::optional(false) : std::nullopt;
-}
-
 bool should_rise(const Model& model, const std::string& monitor) {
   const std::string figure = monitor.starts_with("val_") ? monitor.substr(4) : monitor;
   for (const auto& [name, metric] : Trainer::of(model).figures()) {
-    if (name != figure && !figure.starts_with(name + "[")) continue;
-    if (const auto known = rises(metric->class_name())) return *known;
-    if (const auto known = rises(metric->name())) return *known;
+    if ((name == figure || figure.starts_with(name + "[")) && metric->direction() != Metric::Direction::unknown)
+      return metric->direction() == Metric::Direction::up;
   }
-  if (const auto known = rises(figure)) return *known;
+  if (figure.ends_with("loss")) return false;
   throw InvalidArgumentError("Cannot tell whether '", monitor,
                              R"(' should rise or fall. Pass a mode of "max" or "min")");
 }

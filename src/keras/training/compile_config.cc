@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "keras/config/classes.h"
+#include "keras/config/convert.h"
 #include "keras/training/trainer.h"
 
 namespace tfcpp::keras {
@@ -30,15 +31,11 @@ Config metrics_config(const PerOutput<Metric>& given) {
   return given.entries.empty() || given.entries.is_list() || given.entries.is_dict() ? config : Config::list({config});
 }
 
-Config without_tuple(const Config& saved) {
-  return saved["class_name"] == "__tuple__" ? saved.at("config").at("value") : saved;
-}
-
 /// `read` of the one item of `saved`, or of each in its list or dict.
 template <class T, class Read>
 Group<T> read_group(const Config& saved, Read read) {
   if (saved.is_null()) return {};
-  const Config group = without_tuple(saved);
+  const Config& group = untagged(saved);
   if (!group.is_list() && (!group.is_dict() || group.contains("class_name"))) return read(group);
   std::vector<T> list;
   std::map<std::string, T> dict;
@@ -50,21 +47,12 @@ Group<T> read_group(const Config& saved, Read read) {
 }
 
 template <class T>
-Identifier<T> read_identifier(const Config& saved) {
-  if (saved.is_text()) return saved.as_string();
-  // One of Keras's own functions has no package in its name.
-  const Config& name = saved["config"];
-  if (saved["class_name"] == "function" && name.is_text() && name.as_string().find('>') == std::string::npos)
-    return name.as_string();
-  return deserialize<T>(saved);
-}
-
-template <class T>
 PerOutput<T> read_objects(const Config& saved) {
   using Some = typename PerOutput<T>::Some;
   return read_group<Some>(saved, [](const Config& entry) {
     Some some;
-    for (const Config& item : read_group<Config>(entry, std::identity())) some.push_back(read_identifier<T>(item));
+    for (const Config& item : read_group<Config>(entry, std::identity()))
+      some.push_back(keras::from_config<Identifier<T>>(item));
     return some;
   });
 }
@@ -98,7 +86,7 @@ void Model::compile_from_config(const Config& config) {
                          .run_eagerly = rest.take("run_eagerly") == true,
                          .auto_scale_loss = rest.take("auto_scale_loss") != false};
   if (const Config saved = rest.take("optimizer"); !saved.is_null())
-    options.optimizer = read_identifier<Optimizer>(saved);
+    options.optimizer = keras::from_config<Identifier<Optimizer>>(saved);
   // These change only how fast Python runs.
   rest.take("steps_per_execution");
   rest.take("jit_compile");
