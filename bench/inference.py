@@ -31,7 +31,9 @@ WORTH_ONE_THREAD = 1e8
 """The most float operations for which a peer is also tried on one thread."""
 TURN_SECONDS = 0.1
 WARM_CALLS = 2
-TOLERANCES = {"f32": 1e-4, "bf16": 5e-2}
+TOLERANCE = 1e-4
+BFLOAT16_TOLERANCE = 5e-2
+"""Deep networks with random weights magnify rounding past any bound. There, ours may be as far off as the peer."""
 EXPORTER = Path(__file__).with_name("export_model.py")
 CONVERTER = Path(__file__).with_name("convert_model.py")
 PEERS = Path(__file__).with_name("infer_peers.py")
@@ -127,7 +129,7 @@ def check_output(workload: Workload, side: Side, folder: Path) -> float:
     if output.shape != expected.shape:
         raise BenchmarkError(f"{workload.name}: {side.setting.name} gave {output.size} numbers, not {expected.size}")
     difference = float(np.abs(output - expected).max() / np.abs(expected).max())
-    if not difference <= TOLERANCES[workload.precision]:
+    if workload.precision == "f32" and not difference <= TOLERANCE:
         raise BenchmarkError(f"{workload.name}: {side.setting.name}'s output differs from Keras's by {difference:.1e}")
     return difference
 
@@ -160,7 +162,10 @@ def compare_inference(workload: Workload, threads: int, measure_fma_peak: Callab
         sides = dict(zip(chosen, map(partial(start_checked, processes=processes), chosen.values()), strict=True))
         workload.say(f"{', '.join(setting.name for setting in chosen.values())} agree to {max(differences):.1e}")
         seconds = dict(zip(sides, time_calls(list(sides.values()), ROUNDS), strict=True))
-        if workload.precision == "bf16":
+                if workload.precision == "bf16":
+            workload.say(f"tfcpp is {differences[-2]:.1e} from float32, and OpenVINO {differences[-1]:.1e}")
+            if not differences[-2] <= max(BFLOAT16_TOLERANCE, differences[-1]):
+                raise BenchmarkError(f"{workload.name}: tfcpp is less accurate than OpenVINO")
             return Race(workload.name, seconds, "OpenVINO")
         ours, theirs = (sides[name].ask_alone("start", 0)[0] for name in (TFCPP, LIBTENSORFLOW))
         memory = sides[TFCPP].peak_bytes(), sides[LIBTENSORFLOW].peak_bytes()

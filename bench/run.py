@@ -13,6 +13,7 @@ import inference
 import training
 from chart import chart
 from eager_torch import EXPRESSIONS
+from interfaces import interfaces_table
 from ops import compare_pipeline, ops_table
 from report import Race, table
 from side import BenchmarkError, Setting, proc_field, program, run_once
@@ -21,6 +22,7 @@ from small_calls import compare_eager_op, compare_graph_build, compare_session_r
 type Groups = Mapping[str, Mapping[str, Callable[[], Race]]]
 
 DEFAULT = ("training", "inference", "eager")
+TABLES = {"ops": ops_table, "interfaces": interfaces_table}
 
 
 def share_processors() -> int:
@@ -60,7 +62,7 @@ def all_groups(threads: int, measure_fma_peak: Callable[[], float]) -> Groups:
 
 
 def parse_arguments(groups: Groups) -> argparse.Namespace:
-    names = [*groups, "ops", *(name for members in groups.values() for name in members)]
+    names = [*groups, *TABLES, *(name for members in groups.values() for name in members)]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(names)}; by default {DEFAULT}")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write a row for each workload")
@@ -89,8 +91,8 @@ def main() -> None:
         if races := [run() for name, run in members.items() if chosen & {group, name}]:
             print(table(group, races), end="\n\n", flush=True)
             results += races
-    if "ops" in chosen:
-        print(ops_table(), end="\n\n")
+        for name in sorted(chosen & TABLES.keys()):
+        print(TABLES[name](), end="\n\n")
     processor = proc_field("/proc/cpuinfo", "model name")
     print(f"{processor}, {threads} threads, float32 FMA peak {median(peaks) / 1e9:.0f} GFLOP/s.")
     if options.json:

@@ -1,25 +1,14 @@
 // train BATCH FOLDER: tfcpp's side of a training benchmark. It answers as training.py describes.
 #include <iostream>
 
+#include "bench/classifier.h"
 #include "bench/seconds.h"
-#include "tfcpp/keras/losses.h"
-#include "tfcpp/keras/saving.h"
 #include "tfcpp/numpy/files.h"
 
 namespace tf = tfcpp;
 namespace keras = tf::keras;
 
 namespace {
-
-keras::Handle<keras::Model> prepare(const std::string& file) {
-  const auto model = keras::load_model(file);
-  model->compile({
-      .optimizer = "adam",
-      .loss = keras::losses::sparse_categorical_crossentropy({.from_logits = true}),
-      .metrics = {"accuracy"},
-  });
-  return model;
-}
 
 void serve(std::int64_t batch, const std::string& folder) {
   const auto data = tf::np::load_npz(folder + "/data.npz");
@@ -28,8 +17,9 @@ void serve(std::int64_t batch, const std::string& folder) {
   };
   const keras::FitOptions quietly{.batch_size = batch, .verbose = 0};
   std::optional<keras::Handle<keras::Model>> model;
-  const double start_seconds = tf::bench::seconds(
-      [&] { model.emplace(prepare(folder + "/model.keras"))->fit(first("x", 1), first("y", 1), quietly); });
+  const double start_seconds = tf::bench::seconds([&] {
+    model.emplace(tf::bench::load_classifier(folder + "/model.keras"))->fit(first("x", 1), first("y", 1), quietly);
+  });
   std::cout.precision(9);
   std::string request;
   for (int steps = 0; std::cin >> request >> steps; std::cout << '\n' << std::flush) {
@@ -40,7 +30,7 @@ void serve(std::int64_t batch, const std::string& folder) {
       const tf::Tensor y = first("y", steps);
       std::cout << tf::bench::seconds([&] { (*model)->fit(x, y, quietly); }) / steps;
     } else {
-      const auto fresh = prepare(folder + "/without_dropout.keras");
+      const auto fresh = tf::bench::load_classifier(folder + "/without_dropout.keras");
       for (const float logit : fresh->predict(first("x", 1), {.batch_size = batch, .verbose = 0}).to_vector<float>())
         std::cout << logit << ' ';
       const auto fitted =

@@ -62,6 +62,12 @@ UNTUNED_WORKLOADS = [
 ]
 
 
+def prepare(workload: Workload, steps: int, folder: str) -> float:
+    """Saves the model and data for that many steps, and returns the float operations for one sample."""
+    command = [sys.executable, str(Path(__file__).with_name("prepare_training.py")), workload.model]
+    return run_once(Setting("The model", [*command, str(workload.batch * steps), folder]))[0][0]
+
+
 def fastest_setting(workload: Workload, families: Sequence[Family], start: Callable[[Setting], Side]) -> Side:
     def seconds(side: Side) -> float:
         return min(side.ask_alone("fit", workload.trial_steps)[0] for _ in range(TRIAL_ROUNDS))
@@ -85,8 +91,7 @@ def difference(ours: Sequence[float], theirs: Sequence[float]) -> float:
 
 def compare_training(workload: Workload, measure_fma_peak: Callable[[], float]) -> Race:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as processes:
-        command = [sys.executable, str(Path(__file__).with_name("prepare_training.py")), workload.model]
-        ((operations,),) = run_once(Setting("The model", [*command, str(workload.batch * workload.steps), folder]))
+        operations = prepare(workload, workload.steps, folder)
         first_steps = {}
 
         def start(setting: Setting) -> Side:

@@ -67,5 +67,8 @@ set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_OPTIONS "-O3;-ffp-contract=off"
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE2)")
 
+# On x86, GCC interleaves the arithmetic of neighbouring vectors only if it is asked to.
+set_property(SOURCE kernels/loops.cc APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+
 # With sanitizers on, GCC warns falsely inside <regex>.
 set_source_files_properties(saving/checkpoint_state.cc PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)

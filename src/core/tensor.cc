@@ -41,7 +41,8 @@ Tensor copy_elements(DType dtype, const Shape& shape, const void* source) {
 
 }  // namespace
 
-Tensor::Tensor(DType dtype, const Shape& shape, Buffer buffer) : data_(std::make_shared<detail::TensorData>()) {
+Tensor::Tensor(DType dtype, const Shape& shape, Buffer buffer)
+    : data_(std::make_shared_for_overwrite<detail::TensorData>()) {
   require_fully_defined(shape);
   data_->spec.shape = shape;
   data_->spec.dtype = dtype;

@@ -13,7 +13,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tfcpp::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr int kPixels = 4;
+// Each sum waits for its last product, so it takes this many to keep the multipliers busy.
+constexpr int kPixels = 8;
 
 /// Computes neighbouring pixels, which share their loads. For each `Taps` taps of the filter, `inputs` has the pixels
 /// under them, of which each output's start `Stride` further on.

@@ -11,6 +11,7 @@ namespace {
 
 // In elements. A dozen float registers of this length fit in any first-level cache.
 constexpr std::int64_t kTile = 512;
+constexpr std::int64_t kLongestTile = 2048;
 constexpr std::int64_t kVector = 16;
 constexpr std::size_t kInstructionsWorthPrefetching = 6;
 constexpr int kUnused = -1;
@@ -102,7 +103,7 @@ class Evaluator {
         continue;
       }
       const StridedView& view = broadcasts_.emplace_back(i, StridedView::broadcast(inputs[i].shape, shape), false).view;
-      if (view.period() <= 2 * kTile && std::lcm(unit, view.period()) <= 2 * kTile)
+      if (view.period() <= kLongestTile && std::lcm(unit, view.period()) <= kLongestTile)
         unit = std::lcm(unit, view.period());
     }
     tile_ = std::min(count_, std::max(unit, kTile / unit * unit));

@@ -27,6 +27,13 @@ HWY_INLINE void for_each_column(std::int64_t columns, Body body) {
     body(last, Partial<Floats>{static_cast<std::size_t>(columns - last * kLanes)});
 }
 
+/// Like `position++`, for any stride. It stops the compiler from computing all positions ahead, and spilling them.
+template <class T>
+HWY_INLINE T advance(T& position, std::int64_t stride) {
+  asm("" : "+r"(position));
+  return std::exchange(position, position + stride);
+}
+
 /// Applies a `Finish` to one vector of channels, in any number of rows.
 template <class Access>
 class Finisher {

@@ -37,6 +37,21 @@ void vector_loop(void* out, const void* a, const void* b, const void* /*c*/, std
   });
 }
 
+/// For a formula whose chain of dependent instructions is too long for the processor to overlap with the next vector's.
+template <class Formula>
+HWY_FLATTEN void interleaved_loop(void* out, const void* a, const void* b, const void* c, std::size_t count) {
+  constexpr int kVectors = 4;
+  const hn::ScalableTag<float> d;
+  const auto* from = static_cast<const float*>(a);
+  auto* to = static_cast<float*>(out);
+  for (const std::size_t step = kVectors * hn::Lanes(d); count >= step; count -= step, from += step, to += step) {
+    hn::Vec<decltype(d)> results[kVectors];  // NOLINT(modernize-avoid-c-arrays)
+    unrolled<kVectors>([&](auto v) HWY_ATTR { results[v] = Formula()(d, hn::LoadU(d, from + v * hn::Lanes(d))); });
+    unrolled<kVectors>([&](auto v) HWY_ATTR { hn::StoreU(results[v], d, to + v * hn::Lanes(d)); });
+  }
+  vector_loop<float, Formula, 1>(to, from, b, c, count);
+}
+
 /// The compiler vectorises bytes, but not `bool`.
 template <class T>
 using Lane = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
@@ -59,6 +74,11 @@ void scalar_loop(void* out, const void* a, const void* b, const void* c, std::si
 template <int Arity, class Formula, class... T>
 void add_vector(Table& table, std::string_view op, Types<T...> /*types*/, Formula /*formula*/) {
   (table.push_back({op, dtype_of<T>, dtype_of<T>, vector_loop<T, Formula, Arity>}), ...);
+}
+
+template <class Formula>
+void add_interleaved(Table& table, std::string_view op, Formula /*formula*/) {
+  table.push_back({op, float32, float32, interleaved_loop<Formula>});
 }
 
 template <int Arity, class Formula, class... T>
@@ -95,7 +115,7 @@ void add_arithmetic(Table& t) {
   add_vector<1>(t, "Abs", kNumbers, [](auto, auto x) HWY_ATTR { return hn::Abs(x); });
   add_vector<1>(t, "Square", kNumbers, [](auto, auto x) HWY_ATTR { return hn::Mul(x, x); });
   add_vector<1>(t, "Floor", kReals, [](auto, auto x) HWY_ATTR { return hn::Floor(x); });
-    add_vector<1>(t, "Ceil", kReals, [](auto, auto x) HWY_ATTR { return hn::Ceil(x); });
+  add_vector<1>(t, "Ceil", kReals, [](auto, auto x) HWY_ATTR { return hn::Ceil(x); });
   add_vector<1>(t, "Sqrt", kReals, [](auto, auto x) HWY_ATTR { return hn::Sqrt(x); });
   add_vector<1>(t, "Rsqrt", kReals, [](auto d, auto x) HWY_ATTR { return hn::Div(hn::Set(d, 1), hn::Sqrt(x)); });
   add_vector<1>(t, "Reciprocal", kReals, [](auto d, auto x) HWY_ATTR { return hn::Div(hn::Set(d, 1), x); });
@@ -103,10 +123,9 @@ void add_arithmetic(Table& t) {
     return hn::IfThenElse(hn::Gt(hn::Abs(x), hn::Zero(d)), hn::CopySign(hn::Set(d, 1), x), hn::Abs(x)); });
   add_vector<1>(t, "Exp", kFloat, [](auto d, auto x) HWY_ATTR { return exponential(d, x); });
   add_vector<1>(t, "Log", kFloat, [](auto d, auto x) HWY_ATTR { return logarithm(d, x); });
-
-    add_vector<1>(t, "Log1p", kFloat, [](auto d, auto x) HWY_ATTR { return logarithm_of_one_plus(d, x); });
-  add_vector<1>(t, "Erf", kFloat, [](auto d, auto x) HWY_ATTR { return error_function(d, x); });
-  add_vector<1>(t, "Erfc", kFloat, [](auto d, auto x) HWY_ATTR { return complementary_error_function(d, x); });
+  add_vector<1>(t, "Log1p", kFloat, [](auto d, auto x) HWY_ATTR { return logarithm_of_one_plus(d, x); });
+  add_interleaved(t, "Erf", [](auto d, auto x) HWY_ATTR { return error_function(d, x); });
+  add_interleaved(t, "Erfc", [](auto d, auto x) HWY_ATTR { return complementary_error_function(d, x); });
 
   const auto power = [](auto a, auto b) HWY_ATTR { return std::pow(a, b); };
   t.push_back({"Pow", float32, float32, scalar_loop<float, decltype(power), float, float>});
@@ -118,11 +137,14 @@ void add_activations(Table& t) {
   add_vector<1>(t, "Relu6", kReals, [](auto d, auto x) HWY_ATTR {
     return minimum(maximum(x, hn::Zero(d)), hn::Set(d, 6)); });
   add_vector<1>(t, "Tanh", kFloat, [](auto d, auto x) HWY_ATTR { return hyperbolic_tangent(d, x); });
-  add_vector<1>(t, "Sigmoid", kFloat, [](auto d, auto x) HWY_ATTR {
-    return hn::Div(hn::Set(d, 1), hn::Add(hn::Set(d, 1), exponential(d, hn::Neg(x)))); });
+  add_interleaved(t, "Sigmoid", [](auto d, auto x) HWY_ATTR { return sigmoid(d, x); });
+  add_interleaved(t, "Silu", [](auto d, auto x) HWY_ATTR { return hn::Mul(x, sigmoid(d, x)); });
+  add_interleaved(t, "Gelu", [](auto d, auto x) HWY_ATTR {
+    const auto tail = complementary_error_function(d, hn::Mul(x, hn::Set(d, -std::numbers::sqrt2_v<float> / 2)));
+    return hn::Mul(hn::Mul(hn::Set(d, 0.5F), x), tail); });
   add_vector<1>(t, "Elu", kFloat, [](auto d, auto x) HWY_ATTR {
     return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), hn::Sub(exponential(d, x), hn::Set(d, 1)), x); });
-    add_vector<1>(t, "Selu", kFloat, [](auto d, auto x) HWY_ATTR {
+  add_vector<1>(t, "Selu", kFloat, [](auto d, auto x) HWY_ATTR {
     const auto below = hn::Mul(hn::Set(d, 1.7580993408473768F), hn::Sub(exponential(d, x), hn::Set(d, 1)));
     return hn::IfThenElse(hn::Lt(x, hn::Zero(d)), below, hn::Mul(hn::Set(d, 1.0507009873554805F), x)); });
   add_vector<1>(t, "Softplus", kFloat, [](auto d, auto x) HWY_ATTR {

@@ -12,7 +12,7 @@ namespace tfcpp::kernels {
 using Loop = void (*)(void* out, const void* a, const void* b, const void* c, std::size_t count);
 
 struct LoopEntry {
-  std::string_view op;  // TensorFlow's name for it.
+  std::string_view op;  // TensorFlow's name for it, if it has one.
   DType input;          // Of the last input.
   DType output;
   Loop loop;

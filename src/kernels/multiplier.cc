@@ -132,7 +132,20 @@ std::size_t Multiplier::scratch_bytes(const Matrix& right, std::int64_t rows) co
          (reads_in_place(right, rows, columns_) ? 0 : aligned(blocks_[0].depth * width_ * sizeof(float)));
 }
 
-void Multiplier::run(Factors factors, const Share& share, std::byte* scratch) const {
+bool Multiplier::is_one_plain_row(const Factors& factors, Band rows) const {
+  return rows.end == 1 && factors.packed != nullptr && !factors.accumulates && !in_pairs() && writes_once() &&
+         layout_.step == 1 && blocks_[0].runs.size() == 1 && width_ == routines_->most_vectors * routines_->lanes;
+}
+
+void Multiplier::run(Factors factors, Share share, std::byte* scratch) const {
+  if (is_one_plain_row(factors, share.rows)) {
+    const Band whole{share.panels.begin, std::min(share.panels.end, columns_ / width_)};
+    share.panels.begin = whole.end;
+    routines_->multiply_one_row(factors.left + factors.left_offset + blocks_[0].runs[0].offset, depth_, factors.packed,
+                                whole, factors.finish, factors.out);
+
+    if (share.panels.size() == 0) return;
+  }
   const std::int64_t block_rows =
       rounded_up(even_part(share.rows.size(), most_block_rows(factors.packed != nullptr, share.panels.size())),
                  routines_->tile_rows);

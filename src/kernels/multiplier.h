@@ -49,7 +49,7 @@ class Multiplier {
   std::size_t scratch_bytes(std::int64_t rows) const;
   std::size_t scratch_bytes(const Matrix& right, std::int64_t rows) const;
 
-  void run(Factors factors, const Share& share, std::byte* scratch) const;
+  void run(Factors factors, Share share, std::byte* scratch) const;
 
  private:
   struct DepthBlock {
@@ -68,6 +68,7 @@ class Multiplier {
   void pack_panel(const Matrix& right, std::int64_t first, std::int64_t depth, std::int64_t columns,
                   float* panel) const;
   bool reads_in_place(const Matrix& right, std::int64_t rows, std::int64_t columns) const;
+  bool is_one_plain_row(const Factors& factors, Band rows) const;
   void run_block(const Factors& factors, Band rows, std::int64_t panel, const DepthBlock& block, bool is_last,
                  std::byte* scratch) const;
 

@@ -28,8 +28,16 @@ class RowCursor {
     image_ = product.left_offset + line / layout_.lines_per_image * layout_.image_stride;
   }
 
+  template <int Rows>
+  HWY_INLINE void next(const float* (&rows)[Rows]) {
+    if (x_ + Rows >= layout_.rows_per_line) return unrolled<Rows>([&](auto r) { rows[r] = next(); });
+    const float* row = here();
+    unrolled<Rows>([&](auto r) { rows[r] = row + r * layout_.row_stride; });
+    x_ += Rows;
+  }
+
   HWY_INLINE const float* next() {
-    const float* row = left_ + (image_ + y_ * layout_.line_stride + x_ * layout_.row_stride);
+    const float* row = here();
     if (++x_ < layout_.rows_per_line) return row;
     x_ = 0;
     if (++y_ < layout_.lines_per_image) return row;
@@ -39,6 +47,8 @@ class RowCursor {
   }
 
  private:
+  HWY_INLINE const float* here() const { return left_ + (image_ + y_ * layout_.line_stride + x_ * layout_.row_stride); }
+
   const RowLayout& layout_;
   const float* left_;
   std::int64_t x_, y_, image_;
@@ -66,14 +76,14 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCurs
   float* const out = product.out + first * product.out_stride;
   const float* rows[Rows];
   Vector sums[Rows][Vectors];
-  unrolled<Rows>([&](auto r) HWY_ATTR {
-    rows[r] = cursor.next();
-    unrolled<Vectors>([&](auto v) HWY_ATTR { sums[r][v] = hn::Zero(d); });
-  });
+  cursor.next(rows);
   if (product.accumulates) {
     for_each_column<Vectors>(product.columns, [&](auto v, auto access) HWY_ATTR {
-      unrolled<Rows>([&](auto r) HWY_ATTR { sums[r][v] = access.load(out + r * product.out_stride + v * kLanes); });
+      const float* from = out + v * kLanes;
+      unrolled<Rows>([&](auto r) HWY_ATTR { sums[r][v] = access.load(advance(from, product.out_stride)); });
     });
+  } else {
+    unrolled<Rows * Vectors>([&](auto i) HWY_ATTR { sums[i / Vectors][i % Vectors] = hn::Zero(d); });
   }
 
   const float* panel = product.panel;
@@ -81,26 +91,33 @@ HWY_NOINLINE HWY_FLATTEN void multiply_tile(const PanelProduct& product, RowCurs
   const std::int64_t ahead_step = ahead < std::to_address(product.ahead.end()) ? kFloatsPerCacheLine : 0;
   const std::int64_t step = product.layout.step;
   const std::int64_t panel_stride = product.panel_stride;
-  for (const Run& run : product.runs) {
-    const std::int64_t end = run.offset + run.length * step;
-    for (std::int64_t at = run.offset; at != end; at += step, panel += panel_stride, ahead += ahead_step) {
-      if constexpr (Rows > 2) __builtin_prefetch(ahead, 0, 2);
+  // Loops that might not run at all would make the compiler keep a copy of the sums.
+  auto run = product.runs.begin();
+  do {
+    std::int64_t at = run->offset;
+    const std::int64_t end = at + run->length * step;
+    do {
+      if constexpr (Rows > 2) __builtin_prefetch(advance(ahead, ahead_step), 0, 2);
       Vector weights[Vectors];
       unrolled<Vectors>([&](auto v) HWY_ATTR { weights[v] = hn::LoadU(d, panel + v * kLanes); });
       unrolled<Rows>([&](auto r) HWY_ATTR {
         const Vector value = hn::Set(d, rows[r][at]);
         unrolled<Vectors>([&](auto v) HWY_ATTR { sums[r][v] = multiply_add<InPairs>(value, weights[v], sums[r][v]); });
       });
-    }
-  }
+      panel += panel_stride;
+    } while ((at += step) != end);
+  } while (++run != product.runs.end());
   next_ahead = ahead;
 
+  const Finish finish = product.finish.from(0, first * product.residual_stride);
   const std::int64_t out_stride = product.out_stride;
   const std::int64_t residual_stride = product.residual_stride;
   for_each_column<Vectors>(product.columns, [&](auto v, auto access) HWY_ATTR {
-    const Finisher finisher(product.finish, v * kLanes, access);
+    const Finisher finisher(finish, v * kLanes, access);
+    float* to = out + v * kLanes;
+    std::int64_t residual = v * kLanes;
     unrolled<Rows>([&](auto r) HWY_ATTR {
-      finisher.store(sums[r][v], out + r * out_stride + v * kLanes, (first + r) * residual_stride + v * kLanes);
+      finisher.store(sums[r][v], advance(to, out_stride), advance(residual, residual_stride));
     });
   });
 }
@@ -147,6 +164,26 @@ void multiply_by_vector(const Matrix& left, Band rows, const float* vector, std:
     unrolled<kRows>([&](auto r) HWY_ATTR {
       const std::int64_t at = (first + r) * out_stride;
       if (first + r < rows.end) finisher.store(hn::SumOfLanes(d, sums[r]), out + at, at);
+    });
+  }
+}
+
+HWY_FLATTEN void multiply_one_row(const float* row, std::int64_t depth, const float* packed, Band panels,
+                                  const Finish& finish, float* out) {
+  constexpr int kWidth = kMostVectors * kLanes;
+  const Floats d;
+  const float* weights = packed + panels.begin * kWidth * depth;
+  for (std::int64_t column = panels.begin * kWidth; column < panels.end * kWidth; column += kWidth) {
+    Vector sums[kMostVectors];
+    unrolled<kMostVectors>([&](auto v) HWY_ATTR { sums[v] = hn::Zero(d); });
+    for (std::int64_t at = 0; at < depth; ++at, weights += kWidth) {
+      unrolled<kMostVectors>([&](auto v) HWY_ATTR {
+        sums[v] = hn::MulAdd(hn::Set(d, row[at]), hn::LoadU(d, weights + v * kLanes), sums[v]);
+      });
+    }
+    unrolled<kMostVectors>([&](auto v) HWY_ATTR {
+      const std::int64_t first = column + v * kLanes;
+      Finisher(finish, first, Whole<Floats>()).store(sums[v], out + first, first);
     });
   }
 }
@@ -209,7 +246,8 @@ void round_rows(const PanelProduct& product, std::int64_t pairs, float* out) {
 }
 
 PanelRoutines make_panel_routines() {
-  return {kLanes, kMostVectors, rows_for(kMostVectors), multiply, multiply_by_vector, pack, pack_pairs, round_rows};
+  return {kLanes,     kMostVectors, rows_for(kMostVectors), multiply, multiply_by_vector, multiply_one_row, pack,
+          pack_pairs, round_rows};
 }
 
 }  // namespace

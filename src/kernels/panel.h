@@ -28,7 +28,7 @@ struct PanelProduct {
   std::int64_t left_offset = 0;  // Of row 0, which need not be in memory.
   RowLayout layout;
   Band rows{};
-  std::span<const Run> runs;
+  std::span<const Run> runs;  // At least one, and none is empty.
 
   const float* panel = nullptr;  // Whole vectors of it can be read.
   std::int64_t panel_stride = 0;
@@ -58,6 +58,9 @@ struct PanelRoutines {
   /// For a right factor of one column, which would fill only one lane of a panel. The left's columns are adjacent.
   void (*multiply_by_vector)(const Matrix& left, Band rows, const float* vector, std::int64_t depth,
                              const Finish& finish, float* out, std::int64_t out_stride);
+  /// For a left factor of one row, and packed panels of the greatest width.  It saves the cost of starting each panel.
+  void (*multiply_one_row)(const float* row, std::int64_t depth, const float* packed, Band panels, const Finish& finish,
+                           float* out);
   /// Copies a matrix, and fills each row up with zeros to whole vectors.
   void (*pack)(const Matrix& from, std::int64_t rows, std::int64_t columns, float* panel);
   /// The same as pairs of bfloat16, of which each row holds two of the matrix.

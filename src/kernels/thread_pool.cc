@@ -15,7 +15,7 @@ namespace tfcpp::kernels {
 namespace {
 
 // Long enough to span the gap between two steps of a plan, and short enough not to slow libtensorflow's threads.
-constexpr auto kSpinTime = std::chrono::microseconds(100);
+constexpr auto kSpinTime = std::chrono::microseconds(250);
 
 /// Spins until `ready()`, or gives up.
 template <class Ready>

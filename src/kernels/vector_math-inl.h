@@ -122,6 +122,11 @@ HWY_INLINE V exponential(D d, V x) {
   return times_power_of_two(d, polynomial(d, r, kFit), n);
 }
 
+template <class D, class V>
+HWY_INLINE V sigmoid(D d, V x) {
+  return hn::Div(hn::Set(d, 1), hn::Add(hn::Set(d, 1), exponential(d, hn::Neg(x))));
+}
+
 /// An odd function that rounds to 1 from `saturated` on, as a ratio of polynomials in the square. The fits' relative
 /// errors are below 5e-7.
 template <class D, class V, std::size_t N>

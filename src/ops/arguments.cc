@@ -53,7 +53,7 @@ Shape computed_sizes(const Operation& op) {
 
 Tensor index_vector(std::span<const std::int64_t> values) {
   if (!std::ranges::all_of(values, std::in_range<std::int32_t, std::int64_t>)) return Tensor::copy_of(values);
-    const auto make = [&] { return Tensor::copy_of(SmallVector<std::int32_t, 8>(values.begin(), values.end())); };
+  const auto make = [&] { return Tensor::copy_of(SmallVector<std::int32_t, 8>(values.begin(), values.end())); };
   if (values.size() > RecentIndices::kLongest || !executing_eagerly()) return make();
   std::size_t hash = values.size();
   for (const std::int64_t value : values) hash = hash * 31 + value;

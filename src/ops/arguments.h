@@ -56,7 +56,7 @@ Shape static_sizes(const Tensor& sizes);
 template <class Options>
 Tensor binary(Tensor (*op)(const Tensor&, const Tensor&, const Options&), const Operand& x, const Operand& y,
               const NameOptions& options) {
-    if (x.tensor() != nullptr && y.tensor() != nullptr) return op(*x.tensor(), *y.tensor(), {.name = options.name});
+  if (x.tensor() != nullptr && y.tensor() != nullptr) return op(*x.tensor(), *y.tensor(), {.name = options.name});
   const DType dtype = Operand::common_dtype(x, y);
   return op(x.to_tensor(dtype), y.to_tensor(dtype), {.name = options.name});
 }

@@ -232,8 +232,11 @@ Tensor linalg::matmul(const Tensor& a, const Tensor& b, const MatmulOptions& opt
   const auto is_matrix = [](const Tensor& x) { return x.shape().has_rank() && x.rank() <= 2; };
   // One op can only transpose and the others can only take adjoints, so conjugates make up the difference.
   if (is_matrix(a) && is_matrix(b) && !converts) {
-    return raw_ops::MatMul(options.adjoint_a ? conj(a) : a, options.adjoint_b ? conj(b) : b,
-                           {.transpose_a = flip_a, .transpose_b = flip_b, .name = options.name});
+    const auto product = [&](const Tensor& x, const Tensor& y) {
+      return raw_ops::MatMul(x, y, {.transpose_a = flip_a, .transpose_b = flip_b, .name = options.name});
+    };
+    if (!options.adjoint_a && !options.adjoint_b) return product(a, b);
+    return product(options.adjoint_a ? conj(a) : a, options.adjoint_b ? conj(b) : b);
   }
   const Tensor x = options.transpose_a ? conj(a) : a;
   const Tensor y = options.transpose_b ? conj(b) : b;

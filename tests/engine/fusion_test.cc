@@ -323,6 +323,16 @@ TEST(Fusion, LayerNormalization) {
   }
 }
 
+TEST(Fusion, SiluAndGeluAreOneLoopEach) {
+  const tf::Tensor x =
+      with_value_at(with_value_at(with_value_at(noise({7, 31}) * 9, 3, NAN), 5, INFINITY), 8, -INFINITY);
+  const auto swish = [](float beta) { return [=](In in) { return in[0] * tf::sigmoid(beta * in[0]); }; };
+  const auto gelu = [](In in) { return 0.5 * in[0] * raw::Erfc(-in[0] * std::sqrt(0.5)); };
+  EXPECT_THAT(checked_steps({x}, swish(1)), ElementsAre("Silu"));
+  EXPECT_THAT(checked_steps({x}, swish(2)), ElementsAre("Mul+Sigmoid+Mul"));
+  EXPECT_THAT(checked_steps({x}, gelu), ElementsAre("Gelu"));
+}
+
 TEST(Fusion, CallsAreInlined) {
   const tf::Variable table(noise({6, 4}));
   const tf::ConcreteFunction inner([](In in) { return std::vector{in[0] * 2}; }, {{{-1, 4}, tf::float32}});

@@ -191,6 +191,8 @@ std::set<std::string> exported_symbols() {
   std::string line;
   for (int c = 0; (c = std::fgetc(pipe.get())) != EOF;) {
     if (c == '\n') {
+      // A return type may be a std::function.
+      if (const auto empty = line.find(" ()>"); empty < line.find('(')) line.erase(empty, 3);
       symbols.insert(line.substr(0, line.find('(')));
       line.clear();
     } else {

@@ -25,7 +25,7 @@ class Operand {
 
   /// The tensor. A literal becomes `dtype` if that is given.
   Tensor to_tensor(DType dtype = invalid) const { return literal_ ? literal_->to_tensor(dtype) : tensor_; }
-    /// Null for a literal.
+  /// Null for a literal.
   const Tensor* tensor() const { return literal_ ? nullptr : &tensor_; }
   /// The dtype in which two operands meet: that of the first that is a tensor.
   static DType common_dtype(const Operand& a, const Operand& b);

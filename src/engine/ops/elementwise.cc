@@ -152,7 +152,7 @@ class Broadcast final : public LoopOp {
 void add_elementwise_ops(Registry& registry) {
   std::set<std::string_view> loops;
   for (const LoopEntry& entry : kernels::all_loops()) loops.insert(entry.op);
-  loops.erase("Identity");
+  for (const char* only_in_plans : {"Identity", "Silu", "Gelu"}) loops.erase(only_in_plans);
   for (const std::string_view op : loops) registry.add<Arithmetic>(op, op);
 
   // These replace or add to the plain ones above.

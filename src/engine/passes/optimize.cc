@@ -21,6 +21,7 @@ Ir fuse_patterns(Ir ir) {
   }
   ir = checked("fuse_attention", fuse_attention(std::move(ir)));
   ir = checked("fuse_normalization", fuse_normalization(std::move(ir)));
+  ir = checked("fuse_activations", fuse_activations(std::move(ir)));
   ir = checked("fuse_unpooling", fuse_unpooling(std::move(ir)));
   ir = checked("fold_padding", fold_padding(std::move(ir)));
   ir = checked("remove_dead_nodes", remove_dead_nodes(std::move(ir)));

@@ -27,6 +27,9 @@ Ir fuse_attention(Ir ir);
 /// Replaces the arithmetic of a layer normalisation by one kernel.
 Ir fuse_normalization(Ir ir);
 
+/// Replaces the arithmetic of SiLU and GELU by one loop each, unless a gradient needs what is in between.
+Ir fuse_activations(Ir ir);
+
 /// Takes the gradient of a max pool through the ReLU before it in one kernel. If only a convolution's gradients read
 /// it, they skip its zeros.
 Ir fuse_unpooling(Ir ir);
