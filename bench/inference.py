@@ -162,7 +162,7 @@ def compare_inference(workload: Workload, threads: int, measure_fma_peak: Callab
         sides = dict(zip(chosen, map(partial(start_checked, processes=processes), chosen.values()), strict=True))
         workload.say(f"{', '.join(setting.name for setting in chosen.values())} agree to {max(differences):.1e}")
         seconds = dict(zip(sides, time_calls(list(sides.values()), ROUNDS), strict=True))
-                if workload.precision == "bf16":
+        if workload.precision == "bf16":
             workload.say(f"tfcpp is {differences[-2]:.1e} from float32, and OpenVINO {differences[-1]:.1e}")
             if not differences[-2] <= max(BFLOAT16_TOLERANCE, differences[-1]):
                 raise BenchmarkError(f"{workload.name}: tfcpp is less accurate than OpenVINO")

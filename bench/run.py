@@ -91,7 +91,7 @@ def main() -> None:
         if races := [run() for name, run in members.items() if chosen & {group, name}]:
             print(table(group, races), end="\n\n", flush=True)
             results += races
-        for name in sorted(chosen & TABLES.keys()):
+    for name in sorted(chosen & TABLES.keys()):
         print(TABLES[name](), end="\n\n")
     processor = proc_field("/proc/cpuinfo", "model name")
     print(f"{processor}, {threads} threads, float32 FMA peak {median(peaks) / 1e9:.0f} GFLOP/s.")
