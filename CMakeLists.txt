@@ -20,9 +20,14 @@ find_package(dnnl CONFIG REQUIRED)
 find_library(TENSORFLOW_LIBRARY tensorflow REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
+# A program must link the C++ runtime that tfcpp was built with, which may be newer than its own compiler's.
+find_library(CXX_RUNTIME NAMES stdc++ HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+include(GNUInstallDirs)
+
 add_subdirectory(src)
 add_subdirectory(src/cli)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()

@@ -73,6 +73,12 @@ def parse_arguments(groups: Groups) -> argparse.Namespace:
     return options
 
 
+def announced(race: Race) -> Race:
+    """A group's table comes only at its end, and not at all if a later check fails."""
+    print(table("Result", [race]), file=sys.stderr)
+    return race
+
+
 def main() -> None:
     threads = share_processors()
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
@@ -88,7 +94,7 @@ def main() -> None:
     measure_fma_peak()
     results: list[Race] = []
     for group, members in groups.items():
-        if races := [run() for name, run in members.items() if chosen & {group, name}]:
+        if races := [announced(run()) for name, run in members.items() if chosen & {group, name}]:
             print(table(group, races), end="\n\n", flush=True)
             results += races
     for name in sorted(chosen & TABLES.keys()):

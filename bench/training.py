@@ -65,7 +65,7 @@ UNTUNED_WORKLOADS = [
 def prepare(workload: Workload, steps: int, folder: str) -> float:
     """Saves the model and data for that many steps, and returns the float operations for one sample."""
     command = [sys.executable, str(Path(__file__).with_name("prepare_training.py")), workload.model]
-    return run_once(Setting("The model", [*command, str(workload.batch * steps), folder]))[0][0]
+    return run_once(Setting("The model", [*command, str(workload.batch), str(steps), folder]))[0][0]
 
 
 def fastest_setting(workload: Workload, families: Sequence[Family], start: Callable[[Setting], Side]) -> Side:

@@ -25,8 +25,10 @@ list(REMOVE_ITEM sources ${schema_sources})
 add_library(tfcpp SHARED ${sources} ${generated_ops})
 add_library(tfcpp::tfcpp ALIAS tfcpp)
 target_compile_features(tfcpp PUBLIC cxx_std_20)
-target_include_directories(tfcpp PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(tfcpp SYSTEM PUBLIC ${generated}/include)
+target_include_directories(tfcpp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(tfcpp SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}/include>)
+target_link_libraries(tfcpp INTERFACE $<INSTALL_INTERFACE:${CXX_RUNTIME}> $<INSTALL_INTERFACE:-pthread>)
+set_target_properties(tfcpp PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_options(tfcpp PRIVATE -fno-semantic-interposition)
 target_link_libraries(tfcpp PRIVATE tfcpp_schema DNNL::dnnl Threads::Threads ${CMAKE_DL_LIBS})
 find_package(Snappy CONFIG REQUIRED)
@@ -34,7 +36,7 @@ target_link_libraries(tfcpp PRIVATE ${ZIP_LIBRARY} absl::crc32c utf8_range::utf8
 # nodelete, because idle worker threads outlive a dlclose.
 target_link_options(tfcpp PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete
-  LINKER:--as-needed LINKER:--no-undefined)
+  LINKER:--as-needed $<$<NOT:$<BOOL:${TFCPP_SANITIZED}>>:LINKER:--no-undefined>)
 set_target_properties(tfcpp PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_source_files_properties(core/settings.cc PROPERTIES COMPILE_DEFINITIONS TFCPP_VERSION="${PROJECT_VERSION}")
 # Lets a program's linker find the libraries that ours needs.
@@ -70,5 +72,7 @@ set_source_files_properties(${kernel_sources} PROPERTIES
 # On x86, GCC interleaves the arithmetic of neighbouring vectors only if it is asked to.
 set_property(SOURCE kernels/loops.cc APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
-# With sanitizers on, GCC warns falsely inside <regex>.
-set_source_files_properties(saving/checkpoint_state.cc PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+if(TFCPP_SANITIZED)
+  # Tracing their branches would make them too slow to test.
+  set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS -O1 -fno-sanitize=fuzzer-no-link)
+endif()

@@ -43,8 +43,6 @@ use_cpp_environment() {
   export PATH=$prefix/bin:$PATH
   export CC=$prefix/bin/x86_64-conda-linux-gnu-gcc CXX=$prefix/bin/x86_64-conda-linux-gnu-g++
   export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
-  # libprotobuf is not instrumented, so the containers that it fills would look overrun.
-  export ASAN_OPTIONS=detect_container_overflow=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 }
 

@@ -53,6 +53,8 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* summary, Mode
   command.add_option("--op-library", model.options.op_libraries, "A library of custom ops to load first")
       ->type_name("FILE")
       ->allow_extra_args(false);
+  command.add_flag("--allow-file-access", model.options.allow_file_access,
+                   "Let the model write files and read others than its own");
   return command;
 }
 

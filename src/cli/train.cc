@@ -1,11 +1,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
+#include <iostream>
 
 #include "cli/commands.h"
 #include "cli/input_file.h"
+#include "cli/text.h"
 #include "tfcpp/core/file.h"
+#include "tfcpp/keras/callback.h"
 #include "tfcpp/keras/saving.h"
 
 namespace tfcpp::cli {
@@ -42,8 +47,29 @@ void recompile(keras::Model& model, const TrainArguments& arguments) {
   else
     config.set("optimizer", arguments.optimizer);
   model.compile_from_config(config);
+  if (state.size() > model.optimizer()->variables().size()) model.optimizer()->build(model.trainable_weights());
   if (!state.empty()) model.optimizer()->set_weights(state);
 }
+
+constinit std::atomic<int> received_signal = 0;
+
+/// Ends training after the batch in which the process is asked to stop. A second such signal ends it at once.
+class StopOnSignal final : public keras::Callback {
+  void on_train_begin() override {
+    struct sigaction action{};
+    action.sa_handler = [](int number) { received_signal = number; };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+      // Under nohup, one is ignored.
+      if (struct sigaction old{}; sigaction(number, nullptr, &old) == 0 && old.sa_handler != SIG_IGN)
+        sigaction(number, &action, nullptr);
+    }
+  }
+
+  void on_train_batch_end(std::int64_t /*batch*/, const keras::BatchLogs& /*logs*/) override {
+    if (received_signal != 0) model().stop_training = true;
+  }
+};
 
 }  // namespace
 
@@ -56,9 +82,13 @@ void train(const std::string& path, const TrainArguments& arguments, const std::
   model->fit(read_arrays(arguments.x, "--x"), read_arrays(arguments.y, "--y"),
              {.batch_size = arguments.batch_size,
               .epochs = arguments.epochs,
+              .callbacks = {keras::make<StopOnSignal>()},
               .validation_split = arguments.validation_split,
               .shuffle = !arguments.no_shuffle});
   model->save(output);
+  if (received_signal == 0) return;
+  std::cerr << "tfcpp: interrupted. The training so far is saved in '" << printable(output) << "'\n";
+  std::ignore = std::raise(received_signal);
 }
 
 }  // namespace tfcpp::cli

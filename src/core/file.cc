@@ -1,6 +1,7 @@
 #include "tfcpp/core/file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,6 +15,16 @@
 #include "tfcpp/core/scope.h"
 
 namespace tfcpp::detail {
+namespace {
+
+/// Writing to a link changes the file behind it, as it would without a rename.
+std::string behind_link(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  return fs::is_symlink(path, error) && fs::is_regular_file(path, error) ? fs::canonical(path, error).string() : path;
+}
+
+}  // namespace
 
 void throw_errno(int number, std::string_view context) {
   const std::string message = concat(context, context.empty() ? "" : ": ", std::generic_category().message(number));
@@ -47,10 +58,13 @@ void make_folder_for(const std::string& path) {
 }
 
 Replacement::Replacement(const std::string& target)
-    : target_(target),
-      path_(concat(target, ".", std::random_device()(), ".partial")),
+    : target_(behind_link(target)),
+      path_(concat(target_, ".", std::random_device()(), ".partial")),
       descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) fail();
+  // A private file stays private. Some file systems have no modes, so this may fail.
+  if (struct stat old{}; stat(target_.c_str(), &old) == 0)
+    fchmod(descriptor_, (old.st_mode & ACCESSPERMS) | S_IRUSR | S_IWUSR);
 }
 
 Replacement::~Replacement() {
@@ -69,7 +83,11 @@ void Replacement::append(std::string_view bytes) const {
 }
 
 void Replacement::commit() const {
-  if (fsync(descriptor_) != 0 || std::rename(path_.c_str(), target_.c_str()) != 0) fail();
+  // By its name, since a library may have put another file there.
+  const int written = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (written < 0) fail();
+  const Scope closing([&] { close(written); });
+  if (fsync(written) != 0 || std::rename(path_.c_str(), target_.c_str()) != 0) fail();
 }
 
 void Replacement::fail() const {

@@ -143,7 +143,12 @@ Shape from_proto(const proto::TensorShapeProto& shape) {
 }
 
 Tensor from_proto(const proto::TensorProto& tensor) {
-  Tensor out = Tensor::uninitialized(from_proto(tensor.dtype()), from_proto(tensor.tensor_shape()));
+  const TensorSpec spec{from_proto(tensor.tensor_shape()), from_proto(tensor.dtype())};
+  // No message holds more, but one listed value may stand for any number.
+  const auto element_size = static_cast<std::int64_t>(is_plain(spec.dtype) ? size_of(spec.dtype) : sizeof(std::string));
+  if (spec.shape.num_elements() > INT32_MAX / element_size)
+    throw ResourceExhaustedError("A stored tensor is limited to 2 GiB, and this one is ", spec);
+  Tensor out = Tensor::uninitialized(spec.dtype, spec.shape);
   const std::string& content = tensor.tensor_content();
   if (content.empty()) {
     visit_dtype(out.dtype(), [&]<class T>(const T&) { read_listed(tensor, out.mutable_values<T>()); });

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "tfcpp/core/file.h"
+#include "tfcpp/core/unpacking.h"
 
 namespace tfcpp::detail {
 namespace {
@@ -56,7 +57,16 @@ void add_member(zip_t* archive, const ZipMember& member, bool compress) {
 }  // namespace
 
 ZipReader::ZipReader(const std::string& path, const std::string& hint)
-    : archive_(open_archive(path, ZIP_RDONLY, ". " + hint)), size_(std::filesystem::file_size(path)) {}
+    : archive_(open_archive(path, ZIP_RDONLY, ". " + hint)), size_(std::filesystem::file_size(path)) {
+  double unpacked = 0;
+  zip_stat_t member;
+  for (zip_int64_t index = 0; index < zip_get_num_entries(archive_.get(), 0); ++index) {
+    check(archive_.get(), zip_stat_index(archive_.get(), index, 0, &member) == 0);
+    // One that claims more than deflate can give is damaged, which reading it reports.
+    if (member.size / kDeflateMaxRatio <= size_) unpacked += static_cast<double>(member.size);
+  }
+  check_unpacked_size(unpacked, static_cast<double>(size_));
+}
 
 std::vector<std::string> ZipReader::names() const {
   std::vector<std::string> names;
@@ -107,13 +117,16 @@ std::string ZipReader::read(const std::string& name) const {
 }
 
 void write_zip(const std::string& path, const std::vector<ZipMember>& members, bool compress) {
-  // libzip reads the members when it closes, writing a new file that it then renames.
-  Archive archive = open_archive(path, ZIP_CREATE | ZIP_TRUNCATE, "");
+  const Replacement file(path);
+  // libzip reads the members when it closes.
+  Archive archive = open_archive(file.path(), ZIP_CREATE | ZIP_TRUNCATE, "");
   zip_t* zip = archive.get();
   check(zip, zip_set_archive_flag(zip, ZIP_AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE, 1) == 0);
   for (const ZipMember& member : members) add_member(zip, member, compress);
   check(zip, zip_close(zip) == 0);
   std::ignore = archive.release();
+  if (compress) ZipReader(file.path(), "").names();  // What could not be read again is not saved.
+  file.commit();
 }
 
 }  // namespace tfcpp::detail

@@ -22,6 +22,20 @@ FunctionGraph::FunctionGraph(std::shared_ptr<GraphData> graph, std::vector<Outpu
   for (const Output* parameter : parameters_) is_parameter[parameter->node->id] = true;
   body_ = with_ancestors(roots);
   std::erase_if(body_, [&](const Node* node) { return is_parameter[node->id]; });
+
+  // A few functions that each call the next twice would otherwise fill the memory.
+  constexpr std::size_t kMostInlinedOps = 4'000'000;
+  inlined_size_ = body_.size();
+  for (const Node* node : body_) {
+    for (const FunctionRef& function : functions_in(node->attrs)) {
+      if (const auto* callee = dynamic_cast<const FunctionGraph*>(function.body.get()))
+        inlined_size_ += callee->inlined_size_;
+    }
+  }
+  if (inlined_size_ > kMostInlinedOps) {
+    throw ResourceExhaustedError("A function is limited to ", kMostInlinedOps, " ops, with those that it calls, and '",
+                                 name, "' has ", inlined_size_);
+  }
 }
 
 const FunctionGraph& FunctionGraph::of(const FunctionRef& function) {

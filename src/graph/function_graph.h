@@ -37,6 +37,7 @@ class FunctionGraph : public FunctionBody {
   std::vector<Output*> parameters_;
   std::vector<Output*> results_;
   std::vector<const Node*> body_;
+  std::size_t inlined_size_ = 0;
   mutable std::once_flag lowered_;
   mutable std::unique_ptr<engine::Executable> executable_;
 };

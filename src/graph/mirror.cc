@@ -17,7 +17,7 @@ proto::ConfigProto config_for(const SessionOptions& options) {
         std::min(options.inter_op_parallelism_threads, config.inter_op_parallelism_threads()));
     config.set_use_per_session_threads(true);
   }
-  config.mutable_device_count()->insert(options.device_count.begin(), options.device_count.end());
+  for (const auto& [type, count] : options.device_count) (*config.mutable_device_count())[type] = count;
   config.set_allow_soft_placement(options.allow_soft_placement);
   return config;
 }

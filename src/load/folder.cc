@@ -29,7 +29,10 @@ OpenableFile as_file(std::span<const std::byte> bytes) {
 }  // namespace
 
 // Absolute, because ops may open assets after the working directory has changed.
-Folder::Folder(const fs::path& path) : path_(fs::absolute(path.empty() ? "." : path)) {}
+Folder::Folder(const fs::path& model_file, bool follows_any_link) : path_(fs::absolute(model_file).parent_path()) {
+  std::error_code not_a_file;
+  real_path_ = follows_any_link ? path_.root_path() : fs::canonical(model_file, not_a_file).parent_path();
+}
 
 std::string Folder::checkpoint_prefix() const { return path_ / "variables/variables"; }
 
@@ -46,7 +49,14 @@ OpenableFile Folder::asset(const std::string& name) const {
   std::error_code ignored;
   if (is_in_memory() ? !files_->contains(path) : !fs::exists(path, ignored))
     throw NotFoundError("the asset '", path.string(), "' is missing");
-  return is_in_memory() ? as_file(files_->at(path)) : OpenableFile{path};
+  if (is_in_memory()) return as_file(files_->at(path));
+  const fs::path inside = fs::canonical(path, ignored).lexically_relative(real_path_);
+  if (inside.empty() || *inside.begin() == "..") {
+    throw PermissionDeniedError(
+        "the asset '", name,
+        "' is a link that leads out of the model. If you trust the model, set the option allow_file_access");
+  }
+  return {path};
 }
 
 }  // namespace tfcpp::loading

@@ -16,7 +16,7 @@ struct OpenableFile {
 /// The files that lie beside a `saved_model.pb`, on disk or in memory.
 class Folder {
  public:
-  explicit Folder(const std::filesystem::path& path);
+  Folder(const std::filesystem::path& model_file, bool follows_any_link);
   /// `files` must outlast this object and its checkpoint reader.
   explicit Folder(const ModelFiles& files) : files_(&files) {}
 
@@ -28,6 +28,7 @@ class Folder {
 
  private:
   std::filesystem::path path_;
+  std::filesystem::path real_path_;  // Where the model's file really is. No link may lead out of it.
   const ModelFiles* files_ = nullptr;
 };
 

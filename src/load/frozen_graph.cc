@@ -46,9 +46,10 @@ StoredSignature default_signature(const StoredGraph& graph) {
 
 }  // namespace
 
-ModelData read_frozen_graph(std::string_view bytes) {
+ModelData read_frozen_graph(std::string_view bytes, const LoadOptions& options) {
   auto model = std::make_shared<LoadedModel::Data>(bytes);
   model->format = "frozen graph";
+  model->graph.file_guard().allows_all = options.allow_file_access;
   if (StoredSignature signature = default_signature(model->graph); !signature.outputs.empty())
     model->signatures.emplace("serving_default", std::move(signature));
   std::vector<std::string> init_steps;

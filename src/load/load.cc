@@ -68,9 +68,9 @@ loading::ModelData read_model(std::string_view bytes, const Folder& folder, cons
   const std::string converted = is_binary_graph(bytes) ? "" : text_to_binary(bytes);
   if (!is_binary_graph(bytes)) bytes = converted;
   if (bytes.empty()) throw DataLossError("it is not a TensorFlow model");
-  if (is_saved_model(bytes)) return read_saved_model(bytes, folder, options.tags);
+  if (is_saved_model(bytes)) return read_saved_model(bytes, folder, options);
   if (!options.tags.empty()) throw InvalidArgumentError("it is a frozen graph, which has no tags");
-  return loading::read_frozen_graph(bytes);
+  return loading::read_frozen_graph(bytes, options);
 }
 
 std::optional<fs::path> model_file_in(const fs::path& folder) {
@@ -107,7 +107,7 @@ loading::ModelData loading::open(const fs::path& path, const LoadOptions& option
   const std::string bytes = detail::read_file(file);
   return detail::explaining("Cannot load", file.string(), [&] {
     refuse_by_name(file);
-    return read_model(bytes, Folder(file.parent_path()), options);
+    return read_model(bytes, Folder(file, options.allow_file_access), options);
   });
 }
 

@@ -7,8 +7,8 @@ namespace tfcpp::loading {
 
 using ModelData = std::shared_ptr<LoadedModel::Data>;
 
-ModelData read_saved_model(std::string_view bytes, const Folder& folder, const std::vector<std::string>& tags);
-ModelData read_frozen_graph(std::string_view bytes);
+ModelData read_saved_model(std::string_view bytes, const Folder& folder, const LoadOptions& options);
+ModelData read_frozen_graph(std::string_view bytes, const LoadOptions& options);
 ModelData read_keras_model(const std::filesystem::path& path);
 /// A SavedModel or a frozen graph, found as `tf::load` finds it.
 ModelData open(const std::filesystem::path& path, const LoadOptions& options);

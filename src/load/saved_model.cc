@@ -108,14 +108,15 @@ void link_assets(const MetaGraphDef& meta_graph, const Folder& folder, LoadedMod
   }
   for (const proto::AssetFileDef& asset : assets) {
     const OpenableFile& file = model.assets.emplace_back(folder.asset(asset.filename()));
+    model.graph.file_guard().assets.push_back(file.path);
     model.graph.set_constant(std::string(node_in(asset.tensor_info().name())), Literal(file.path).to_tensor());
   }
 }
 
 }  // namespace
 
-ModelData read_saved_model(std::string_view bytes, const Folder& folder, const std::vector<std::string>& tags) {
-  const std::string_view chosen = choose_meta_graph(bytes, tags);
+ModelData read_saved_model(std::string_view bytes, const Folder& folder, const LoadOptions& options) {
+  const std::string_view chosen = choose_meta_graph(bytes, options.tags);
   auto model = std::make_shared<LoadedModel::Data>(field_of(chosen, MetaGraphDef::kGraphDefFieldNumber));
   google::protobuf::Arena arena;
   auto& meta_graph = *google::protobuf::Arena::Create<MetaGraphDef>(&arena);
@@ -130,6 +131,8 @@ ModelData read_saved_model(std::string_view bytes, const Folder& folder, const s
   for (const auto& [key, definition] : meta_graph.signature_def()) {
     if (key != kInitSignature) model->signatures.emplace(key, read_signature(definition));
   }
+  model->graph.file_guard().allows_all = options.allow_file_access;
+  if (!folder.is_in_memory()) model->graph.file_guard().checkpoints = {folder.checkpoint_prefix()};
   link_assets(meta_graph, folder, *model);
   link_gradients(meta_graph.object_graph_def(), model->graph, model->variables);
   model->finish(link_checkpoint(meta_graph, folder, model->graph, model->variables), init_steps(meta_graph));

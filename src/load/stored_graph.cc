@@ -164,6 +164,7 @@ void StoredGraph::import(const StoredNodes& nodes, graph::GraphData& graph, Repl
     parse_bytes(node->bytes, message, "node");
     if (edit) edit(message);
   }
+  file_guard_->apply(parsed, false);
   for (const NodeDef& node : parsed) {
     for (const std::string& input : node.input()) {
       graph::Node* source = graph.find(node_in(input));
@@ -178,12 +179,14 @@ void StoredGraph::import(const StoredNodes& nodes, graph::GraphData& graph, Repl
 }
 
 graph::FunctionImporter::Find StoredGraph::function_parser() const {
-  return [functions = functions_](const std::string& name) -> std::shared_ptr<const proto::FunctionDef> {
+  return [functions = functions_,
+          guard = file_guard_](const std::string& name) -> std::shared_ptr<const proto::FunctionDef> {
     const auto found = functions->find(name);
     if (found == functions->end()) return nullptr;
     const auto arena = std::make_shared<Arena>();
     auto* function = Arena::Create<proto::FunctionDef>(arena.get());
     parse_bytes(found->second, *function, "function");
+    guard->apply(*function->mutable_node_def(), true);
     return {arena, function};
   };
 }

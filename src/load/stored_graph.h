@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "graph/importer.h"
+#include "load/file_guard.h"
 
 namespace tfcpp::loading {
 
@@ -42,6 +43,8 @@ class StoredGraph {
   ~StoredGraph() = default;
 
   const std::deque<StoredNode>& nodes() const { return nodes_; }
+  /// Set it up before the first import.
+  FileGuard& file_guard() { return *file_guard_; }
   int producer() const { return versions_.producer(); }
   const StoredNode* find(std::string_view name) const;
   /// The node of an input, which must exist.
@@ -74,6 +77,7 @@ class StoredGraph {
   std::deque<StoredNode> nodes_;
   std::unordered_map<std::string_view, std::size_t> positions_;
   std::shared_ptr<Functions> functions_ = std::make_shared<Functions>();
+  std::shared_ptr<FileGuard> file_guard_ = std::make_shared<FileGuard>();
   std::map<std::string, std::string> gradient_functions_;
   proto::VersionDef versions_;
   graph::FunctionImporter importer_;

@@ -1,19 +1,60 @@
 #include "runtime/c_api.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <new>
+#include <thread>
 
 #include "core/settings.h"
 #include "runtime/callback.h"
 #include "tfcpp/core/error.h"
+#include "tfcpp/core/scope.h"
 
 namespace tfcpp::runtime {
 namespace {
 
-constinit std::atomic<bool> exiting = false;
+enum class State : std::uint8_t { running, draining, shut_down, forked };
+
+constinit std::atomic<State> state = State::running;
+constinit std::atomic<int> visitors = 0;
+constinit thread_local int own_visits = 0;
+
+bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
+
+bool is_usable() {
+  const State now = state;
+  return now <= State::draining || (now == State::shut_down && own_visits > 0);
+}
+
+[[noreturn]] void refuse(std::string_view needed_by) {
+  throw FailedPreconditionError(std::string(needed_by), " needs libtensorflow, which ",
+                                state == State::forked
+                                    ? "lost its threads in a fork. Fork before its first use, or exec in the child"
+                                    : "has shut down because the process is exiting");
+}
+
+void enter_and_wait(State next) {
+  if (state >= next) return;
+  state = next;
+  // A visitor may be blocked for good, as on an empty queue, and then does no harm.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (visitors > (own_visits > 0 ? 1 : 0) && std::chrono::steady_clock::now() < deadline)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
+/// libtensorflow makes static objects as it goes, whose destructors would run before any `atexit` handler of ours. The
+/// main thread's own objects are destroyed before all of them, and it is usually the one that loads this library.
+[[gnu::constructor]] void drain_when_main_exits() {
+  static thread_local const Scope draining([] {
+    if (is_main_thread()) enter_and_wait(State::draining);
+  });
+}
 
 template <class Function>
 void look_up(void* library, const char* name, Function& function) {
@@ -47,21 +88,37 @@ CApi open_library(std::string_view needed_by) {
   TFCPP_LOOK_UP(TFE_NewTensorHandle)
 #undef TFCPP_LOOK_UP
   // Registered after the library's static objects, so it runs before their destructors.
-  std::atexit([] { exiting = true; });
+  std::atexit([] { enter_and_wait(State::shut_down); });
+  pthread_atfork(nullptr, nullptr, [] { state = State::forked; });
   return functions;
 }
 
 }  // namespace
 
 const CApi& api(std::string_view needed_by) {
-  if (is_exiting())
-    throw FailedPreconditionError(std::string(needed_by),
-                                  " needs libtensorflow, which has shut down because the process is exiting");
+  if (!is_usable()) refuse(needed_by);
   static const CApi functions = open_library(needed_by);
   return functions;
 }
 
-bool is_exiting() { return exiting.load(std::memory_order_relaxed); }
+Visit::Visit() {
+  // In this order, either the exit sees the visitor or the visitor sees the exit.
+  if (own_visits == 0) ++visitors;
+  is_admitted_ = is_usable();
+  if (is_admitted_)
+    ++own_visits;
+  else if (own_visits == 0)
+    --visitors;
+}
+
+Visit::Visit(std::string_view needed_by) : Visit() {
+  if (!is_admitted_ || (state == State::draining && own_visits == 1 && !is_main_thread())) refuse(needed_by);
+  api(needed_by);
+}
+
+Visit::~Visit() {
+  if (is_admitted_ && --own_visits == 0) --visitors;
+}
 
 void abandon(const void* handle) {
   struct Link {

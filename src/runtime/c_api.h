@@ -46,20 +46,35 @@ struct CApi {
 /// Opens libtensorflow at the first call. `needed_by` says in an error what it was wanted for.
 const CApi& api(std::string_view needed_by = "This call");
 
-/// Whether libtensorflow's own statics may already be gone.
-bool is_exiting();
+/// While one lives, an exit on another thread waits before it destroys libtensorflow's statics.
+class Visit {
+ public:
+  /// For new work. Throws in a forked child, and once another thread has begun to exit.
+  explicit Visit(std::string_view needed_by);
+  /// For finishing or freeing something, which is admitted for longer.
+  Visit();
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit();
+
+  bool is_admitted() const { return is_admitted_; }
+
+ private:
+  bool is_admitted_;
+};
+
 /// Keeps a handle that it is too late to free where a leak checker can see it.
 void abandon(const void* handle);
 
-/// Frees a handle with `Delete`, unless the process is exiting.
+/// Frees a handle with `Delete`, unless it is too late.
 template <auto Delete>
 struct Deleter {
   template <class T>
   void operator()(T* handle) const {
-    if (is_exiting())
-      abandon(handle);
-    else
+    if (const Visit visit; visit.is_admitted())
       (api().*Delete)(handle);
+    else
+      abandon(handle);
   }
 };
 

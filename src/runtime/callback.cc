@@ -51,11 +51,6 @@ std::shared_ptr<const Callback> find_callback(const Tensor& token) {
   throw FailedPreconditionError("The graph calls a C++ function that is gone, or that belonged to another process");
 }
 
-/// A thread that is still in a callback when the process exits must not return into what is being destroyed.
-void stop_if_exiting() {
-  while (is_exiting()) pause();
-}
-
 OwnedTensor raw_input(TF_OpKernelContext* context, int index) {
   const Status status;
   TF_Tensor* tensor = nullptr;
@@ -111,8 +106,7 @@ std::string remember_exception(std::string_view what) {
   return detail::concat(what, kExceptionMark, id, ']');
 }
 
-void compute(void* /*kernel*/, TF_OpKernelContext* context) {
-  stop_if_exiting();
+void respond(TF_OpKernelContext* context) {
   TF_Code code = TF_UNKNOWN;
   std::string message = "End of sequence";
   try {
@@ -129,11 +123,16 @@ void compute(void* /*kernel*/, TF_OpKernelContext* context) {
   } catch (...) {
     message = remember_exception("Unknown exception");
   }
-  stop_if_exiting();
   if (code == TF_OK) return;
   const Status status;
   api().TF_SetStatus(status, code, message.c_str());
   api().TF_OpKernelContext_Failure(context, status);
+}
+
+void compute(void* /*kernel*/, TF_OpKernelContext* context) {
+  if (const Visit visit; visit.is_admitted()) respond(context);
+  // One of libtensorflow's own threads must not return into what is being destroyed.
+  while (!Visit().is_admitted()) pause();
 }
 
 const OpDef& register_op() {

@@ -1,5 +1,6 @@
 #include "runtime/context.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -10,10 +11,14 @@
 #include "core/schema.h"
 #include "core/settings.h"
 #include "runtime/runtime.h"
+#include "tfcpp/core/devices.h"
 
 namespace tfcpp {
 namespace runtime {
 namespace {
+
+constinit std::atomic<int> logical_cpus = 1;
+constinit std::atomic<bool> is_configured = false;
 
 TFE_Context* make_context() {
   const std::string bytes = base_config().SerializeAsString();
@@ -74,6 +79,8 @@ proto::ConfigProto base_config() {
   proto::ConfigProto config;
   config.set_intra_op_parallelism_threads(settings::take_threads());
   config.set_inter_op_parallelism_threads(settings::take_threads());
+  is_configured = true;
+  (*config.mutable_device_count())["CPU"] = logical_cpus;
   config.mutable_gpu_options()->set_allow_growth(true);  // Or it would take all of every GPU's memory.
   return config;
 }
@@ -101,6 +108,16 @@ void load_op_library(const std::string& path) {
 }  // namespace runtime
 
 std::string tensorflow_version() { return runtime::api().TF_Version(); }
+
+void config::set_logical_cpu_count(int count) {
+  constexpr int kMost = 256;
+  if (count < 1 || count > kMost)
+    throw InvalidArgumentError("set_logical_cpu_count: expected 1 to ", kMost, ", got ", count);
+  if (runtime::is_configured && count != runtime::logical_cpus)
+    throw FailedPreconditionError(
+        "set_logical_cpu_count: the devices have started. Call it before the first computation");
+  runtime::logical_cpus = count;
+}
 
 std::vector<std::string> config::list_devices() {
   using runtime::api;

@@ -12,6 +12,7 @@ std::vector<PhysicalDevice> list_physical_devices(std::string_view device_type) 
   for (const std::string& name : list_devices()) {
     const DeviceSpec spec = DeviceSpec::from_string(name);
     const std::string type = spec.device_type.value();
+    if (type == "CPU" && spec.device_index != 0) continue;  // It is only logical.
     if (device_type.empty() || device_type == type)
       devices.push_back({detail::concat("/physical_device:", type, ':', spec.device_index.value()), type});
   }

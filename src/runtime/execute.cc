@@ -84,7 +84,7 @@ class LentVariables {
 }  // namespace
 
 Tensors execute(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs, const std::string& device) {
-  api("Op " + op.name);
+  const Visit visit("Op " + op.name);
   check_safe_to_execute({op, attrs, view_inputs(inputs)});
   register_functions(attrs);
 

@@ -1,7 +1,5 @@
 #include "runtime/guards.h"
 
-#include <unistd.h>
-
 #include "core/cache_key.h"
 #include "core/immortal.h"
 #include "core/lru_cache.h"
@@ -62,33 +60,12 @@ void check_variable_types(const OpView& view) {
   }
 }
 
-/// The summary writers read these as scalars, unchecked, and have no shape function that would.
-void check_summary_scalars(const OpView& view) {
-  if (!view.op.name.starts_with("Write") || !view.op.name.ends_with("Summary")) return;
-  for (std::size_t i = 0; i < view.inputs.size(); ++i) {
-    const std::string& name = view.op.inputs[i].name;
-    const Shape& shape = view.inputs[i].spec->shape;
-    const bool is_data = name == "values" || name == "tensor" || name == "bad_color";
-    if (!is_data && shape.num_elements() != 1) view.fail("expected '", name, "' to be a scalar, got shape ", shape);
+/// These kernels check next to nothing. TensorFlow has given them up, or makes their nodes itself.
+void check_is_for_callers(const OpDef& op) {
+  for (const char* kind : {"BoostedTrees", "RecordInput", "Skipgram", "_FusedQuantized", "_ScopedAllocator", "_Xla"}) {
+    if (op.name.starts_with(kind))
+      throw UnimplementedError(op.name, ": this op is retired or internal, and runs only in a session");
   }
-}
-
-/// A list that outgrows memory throws on one of libtensorflow's threads, where nobody can catch it.
-void check_list_length(const OpView& view) {
-  if (view.op.name != "TensorListReserve" && view.op.name != "TensorListResize") return;
-  constexpr std::int64_t kBytesPerItem = 32;
-  const std::int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  const auto length = read_ints(view.inputs[1].value);
-  if (length && !length->empty() && (*length)[0] > memory / kBytesPerItem) {
-    throw ResourceExhaustedError(view.op.name, ": a list of ", (*length)[0], " tensors does not fit in memory");
-  }
-}
-
-/// The real transforms index their result before they look at its size.
-void check_fft_length(const OpView& view) {
-  if (!view.op.name.starts_with("RFFT") && !view.op.name.starts_with("IRFFT")) return;
-  const auto lengths = view.ints(1);
-  if (lengths && std::ranges::count(*lengths, 0) > 0) view.fail("expected a positive fft_length, got 0");
 }
 
 }  // namespace
@@ -98,9 +75,8 @@ void check_safe_to_execute(const OpView& view) {
     view.fail("an op on TensorFlow 1 reference variables runs only in a session");
   }
   check_variable_types(view);
-  check_summary_scalars(view);
-  check_list_length(view);
-  check_fft_length(view);
+  check_is_for_callers(view.op);
+  check_preconditions(view);
   if (!view.inputs.empty()) check_ranks(view);
 }
 

@@ -1,6 +1,7 @@
 // Asks libtensorflow for an op's output shapes, by adding the op to a graph of its own.
 #include "core/proto_convert.h"
 #include "runtime/c_api.h"
+#include "runtime/guards.h"
 #include "runtime/runtime.h"
 
 namespace tfcpp::runtime {
@@ -76,7 +77,9 @@ std::optional<Shape> open_diagonal_shape(const OpView& view) {
 
 Specs infer_outputs(const OpView& view) {
   if (const auto shape = open_diagonal_shape(view)) return {TensorSpec{*shape, view.dtype(0)}};
-  const CApi& tf = api("Op " + view.op.name);
+  check_preconditions(view);
+  const Visit visit("Op " + view.op.name);
+  const CApi& tf = api();
   ScratchGraph graph;
   std::vector<std::vector<TF_Output>> arguments;
   auto input = view.inputs.begin();

@@ -8,6 +8,7 @@
 namespace tfcpp::runtime {
 
 TfSession::TfSession(const proto::ConfigProto& config) : graph_(api().TF_NewGraph()) {
+  const Visit visit("A session");
   const Status status;
   const std::unique_ptr<TF_SessionOptions, Deleter<&CApi::TF_DeleteSessionOptions>> options(
       api().TF_NewSessionOptions());
@@ -19,13 +20,14 @@ TfSession::TfSession(const proto::ConfigProto& config) : graph_(api().TF_NewGrap
 }
 
 TfSession::~TfSession() {
-  if (is_exiting()) return;
+  const Visit visit;
+  if (!visit.is_admitted()) return;
   close();
   api().TF_DeleteSession(session_, Status());
 }
 
 void TfSession::close() const {
-  if (!is_exiting()) api().TF_CloseSession(session_, Status());
+  if (const Visit visit; visit.is_admitted()) api().TF_CloseSession(session_, Status());
 }
 
 TF_Operation* TfSession::find(const std::string& name) const {
@@ -33,6 +35,7 @@ TF_Operation* TfSession::find(const std::string& name) const {
 }
 
 void TfSession::extend(const proto::GraphDef& nodes) {
+  const Visit visit("A session");
   const CApi& tf = api();
   const std::unique_ptr<TF_ImportGraphDefOptions, Deleter<&CApi::TF_DeleteImportGraphDefOptions>> options(
       tf.TF_NewImportGraphDefOptions());
@@ -60,6 +63,7 @@ void TfSession::extend(const proto::GraphDef& nodes) {
 
 std::vector<Tensor> TfSession::run(const Signature& signature, std::span<const Tensor> values,
                                    std::chrono::milliseconds timeout) const {
+  const Visit visit("A session");
   std::vector<OwnedTensor> owned;
   std::vector<TF_Tensor*> fed;
   for (const Tensor& value : values) fed.push_back(owned.emplace_back(to_tf_tensor(value)).get());

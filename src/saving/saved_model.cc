@@ -50,29 +50,41 @@ void write_into(const fs::path& folder, const ExportedModel& model) {
   for (const char* name : kStaleFiles) fs::remove(folder / name, harmless);
 }
 
-/// Whether the folder has a model, and replacing it would take nothing else from the user.
-bool holds_only_a_model(const fs::path& folder, const ExportedModel& model) {
-  std::set<fs::path> own{kModelFile, "variables", "assets"};
-  own.insert(kStaleFiles.begin(), kStaleFiles.end());
-  for (const saving::ExportedAsset& asset : model.assets) own.insert(fs::path("assets") / asset.filename);
-  std::error_code error;
-  if (!fs::exists(folder / kModelFile, error) || fs::equivalent(folder, ".", error)) return false;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    const fs::path name = entry->path().lexically_relative(folder);
-    if (!own.contains(name) && !name.string().starts_with("variables/variables.")) return false;
+/// Gives `to` a link to each file of `from` that it lacks, except those of the old model.
+void carry_over(const fs::path& from, const fs::path& to) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
+    const fs::path name = entry.path().lexically_relative(from);
+    if (std::ranges::count(kStaleFiles, name) > 0 || name.string().starts_with("variables/variables.") ||
+        fs::exists(fs::symlink_status(to / name)))
+      continue;
+    if (fs::is_directory(entry.symlink_status()))
+      fs::create_directory(to / name, entry.path());
+    else
+      fs::create_hard_link(entry.path(), to / name);
   }
-  return !error;
 }
 
-/// Writes a second folder and exchanges the two in one step. False if the file system does not allow that.
+/// Writes a second folder and exchanges the two in one step. False if there is no model to replace, or if the file
+/// system does not allow it.
 bool replace_folder(const fs::path& folder, const ExportedModel& model) {
   std::error_code error;
   const fs::path target = fs::canonical(folder, error);
+  // A process would be left in a working folder that is gone.
+  if (!fs::exists(folder / kModelFile, error) ||
+      !fs::current_path(error).lexically_relative(target).string().starts_with(".."))
+    return false;
   const fs::path other = detail::concat(target.string(), '.', std::random_device()(), ".partial");
-  if (error || !fs::create_directory(other, target, error)) return false;
+  if (!fs::create_directory(other, target, error)) return false;
   const Scope removing([&] { fs::remove_all(other, error); });
   write_into(other, model);
-  return renameat2(AT_FDCWD, other.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0;
+  try {
+    carry_over(target, other);
+    if (renameat2(AT_FDCWD, other.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) != 0) return false;
+    carry_over(other, target);  // Whatever was made meanwhile.
+  } catch (const fs::filesystem_error&) {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -82,7 +94,7 @@ void save(const Tracked& object, const std::string& export_dir, const SaveOption
     if (!executing_eagerly()) throw FailedPreconditionError("it cannot be done inside a function or a graph");
     if (export_dir.empty()) throw InvalidArgumentError("expected the name of a folder");
     const ExportedModel model(object, options);
-    if (!holds_only_a_model(export_dir, model) || !replace_folder(export_dir, model)) write_into(export_dir, model);
+    if (!replace_folder(export_dir, model)) write_into(export_dir, model);
   });
 }
 

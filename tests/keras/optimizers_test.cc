@@ -29,7 +29,7 @@ class Summing : public keras::Optimizer {
 
  private:
   void update(const std::vector<Update>& updates, const tf::Tensor& learning_rate) const override {
-    for (const auto& [gradient, variable, slots] : updates)
+    for (const auto& [gradient, variable, slots, rows] : updates)
       variable.assign_sub(learning_rate * slots.at("sum").assign_add(gradient));
   }
 };

@@ -1,9 +1,9 @@
 // tests/parity/test_load.py has the models that need Python to make them.
-#include <malloc.h>
 
 #include <fstream>
 
 #include "support/expect.h"
+#include "support/memory.h"
 #include "support/models.h"
 #include "support/process.h"
 #include "tfcpp/autodiff/custom_gradient.h"
@@ -21,6 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 using testing::ElementsAre;
 using tf::detail::concat;
+using tf::testing::growth;
 using Invalid = tf::InvalidArgumentError;
 
 std::span<const std::byte> bytes_of(const std::string& text) { return std::as_bytes(std::span(text)); }
@@ -105,15 +106,6 @@ struct Scales : tf::Module {
     tf::saved_model::save(*this, folder, {.signatures = {{"serving_default", times(first)}, {"other", times(second)}}});
   }
 };
-
-/// How many bytes of the heap `repeat` keeps, after as many warm-up rounds as a tenth of `count`.
-std::int64_t growth(int count, const std::function<void(int)>& repeat) {
-  const auto in_use = [] { return static_cast<std::int64_t>(mallinfo().uordblks + mallinfo().hblkhd); };
-  for (int i = 0; i < count / 10; ++i) repeat(i);
-  const std::int64_t before = in_use();
-  for (int i = 0; i < count; ++i) repeat(i);
-  return in_use() - before;
-}
 
 class Load : public testing::Test {
  protected:

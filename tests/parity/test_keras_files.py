@@ -3,7 +3,10 @@
 import functools
 import http.server
 import json
+import os
 import shutil
+import signal
+import subprocess
 import threading
 import zipfile
 from pathlib import Path
@@ -117,6 +120,43 @@ def test_training_resumes(cpp, optimizer, started):
     fit(model, epochs=2, validation_split=0.25)
     close(trained(X), model(X))
     assert int(trained.optimizer.iterations) == int(model.optimizer.iterations)
+
+
+SQUARING = ["Adadelta", "Adafactor", "Adagrad", "Adam", "Adamax", "Ftrl", "Lamb", "Muon", "Nadam", "RMSprop"]
+AROUND = [{"clipnorm": 0.05}, {"global_clipnorm": 0.05}, {"clipvalue": 0.01}, {"gradient_accumulation_steps": 2}]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [(name, {}) for name in [*SQUARING, "Lion", "ScheduleFreeAdamW", "SGD"]] + [("Adam", each) for each in AROUND],
+)
+def test_repeated_words_train_an_embedding_as_in_python(name, options):
+    keras.utils.set_random_seed(0)
+    words = RNG.integers(0, 5, (8, 6), dtype="int32")
+    body = [layers.Embedding(7, 3), layers.Flatten(), layers.Dense(1)]
+    model = keras.Sequential([keras.Input((6,), dtype="int32"), *body])
+    model.compile(getattr(keras.optimizers, name)(0.5 if name == "Adadelta" else 0.05, **options), "mse")
+    model.save("model.keras")
+    data = ["--x", saved("x.npy", words), "--y", saved("y.npy", TARGET), "--batch-size", 4, "--no-shuffle"]
+    tfcpp("train", "model.keras", *data, "--epochs", 2, "--output", "trained.keras")
+    model.fit(words, TARGET, batch_size=4, epochs=2, shuffle=False, verbose=0)
+    close(keras.saving.load_model("trained.keras").get_weights()[0], model.get_weights()[0])
+
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_train_saves_what_it_has(interrupt):
+    model = stack()
+    model.compile("adam", "mse")
+    model.save("model.keras")
+    data = ["--x", saved("x.npy", X), "--y", saved("y.npy", TARGET), "--epochs", "1000000"]
+    command = [Path(os.environ["TFCPP_PROGRAMS"]) / "tfcpp", "train", "model.keras", *data, "--output", "out.keras"]
+    restore = functools.partial(signal.signal, interrupt, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=restore) as training:
+        training.stdout.readline()
+        training.send_signal(interrupt)
+        assert b"saved in 'out.keras'" in training.communicate()[1]
+    assert training.returncode == -interrupt
+    assert 0 < int(keras.saving.load_model("out.keras").optimizer.iterations) < 1000000
 
 
 def test_train_takes_another_optimizer_or_loss():

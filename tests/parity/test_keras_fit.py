@@ -255,14 +255,19 @@ def test_tensor_board(run_cpp, tmp_path):
         assert sorted(step for _, tag, step in summaries if tag.endswith(kind)) == [0, 0, 2, 2]
 
 
+RESUMED_BATCH = 32
+
+
 def losses_of_steps(model, x, y):
     model.run_eagerly = True  # Tracing would take longer than these few steps.
-    return [model.train_on_batch(x[i : i + 4], y[i : i + 4], return_dict=True)["loss"] for i in range(0, len(x), 4)]
+    batches = zip(np.split(x, len(x) // RESUMED_BATCH), np.split(y, len(y) // RESUMED_BATCH), strict=True)
+    return [model.train_on_batch(*batch, return_dict=True)["loss"] for batch in batches]
 
 
 def steps_job(x, y, steps):
     """The same in C++, with each step as an epoch."""
-    return {"x": x, "y": y, "batch_size": 4, "steps_per_epoch": 1, "epochs": steps, "class_weight": {}, "callbacks": {}}
+    plain = {"batch_size": RESUMED_BATCH, "steps_per_epoch": 1, "class_weight": {}, "callbacks": {}}
+    return {"x": x, "y": y, "epochs": steps, **plain}
 
 
 def state_of(model):
@@ -283,15 +288,16 @@ def trained(request):
     def train(folder):
         keras.utils.set_random_seed(1)
         with mock.patch.object(layers, "Dropout", return_value=layers.Dropout(0)):
-            model, x, y = models.TRAINING[request.param](8 * 4)
+            model, x, y = models.TRAINING[request.param](8 * RESUMED_BATCH)
         model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True), metrics=["accuracy"])
         model.optimizer.build(model.trainable_weights)
         model.save(folder / "start.keras")
-        losses_of_steps(model, x[:20], y[:20])
+        done = 5 * RESUMED_BATCH
+        losses_of_steps(model, x[:done], y[:done])
         model.save(folder / "trained.keras")
         np.savez(folder / "state.npz", **state_of(model))
-        losses = losses_of_steps(model, x[20:], y[20:])
-        np.savez(folder / "data.npz", x=x[:20], y=y[:20], next_x=x[20:], next_y=y[20:], losses=losses)
+        losses = losses_of_steps(model, x[done:], y[done:])
+        np.savez(folder / "data.npz", x=x[:done], y=y[:done], next_x=x[done:], next_y=y[done:], losses=losses)
 
     return cached(f"keras_resume_{request.param}", train, __file__, models.__file__)
 

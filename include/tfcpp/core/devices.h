@@ -37,6 +37,10 @@ struct PhysicalDevice {
 /// libtensorflow's devices of one type, such as "GPU", or of all. It starts libtensorflow, so set the threads first.
 std::vector<PhysicalDevice> list_physical_devices(std::string_view device_type = {});
 
+/// Has libtensorflow show the processors as `count` devices, to try placement out. Call it before the first
+/// computation.
+void set_logical_cpu_count(int count);
+
 /// A GPU's memory is always taken as it is needed, so growth cannot be turned off here.
 namespace experimental {
 

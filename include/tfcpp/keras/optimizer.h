@@ -138,6 +138,8 @@ class Optimizer : public Configurable, public Trackable {
     Tensor gradient;
     Variable variable;
     Slots slots;
+    /// What `gradient` is the sum of, if it was sparse.
+    const IndexedSlices* rows = nullptr;
   };
 
   explicit Optimizer(OptimizerOptions options, SlotGroups slot_groups = {}, Arguments arguments = {});

@@ -102,6 +102,8 @@ struct LoadOptions {
   std::vector<std::string> tags{};
   /// Custom op libraries to load first.
   std::vector<std::filesystem::path> op_libraries{};
+  /// Lets the model's ops write files, read others than its own, and connect to servers.
+  bool allow_file_access = false;
 };
 
 /// Opens a SavedModel's folder or its `saved_model.pb`, the highest version in a folder of numbered ones, or a frozen

@@ -6,6 +6,8 @@
 #include <memory>
 #include <system_error>
 
+#include "tfcpp/core/file.h"
+#include "tfcpp/core/unpacking.h"
 #include "tfcpp/keras/datasets.h"
 
 namespace tfcpp::keras::datasets {
@@ -73,8 +75,11 @@ Tensor read_idx(const std::string& path) {
     elements *= static_cast<double>(dim);
   }
   std::error_code unknown_size;
-  if (elements > kLargestCompression * static_cast<double>(std::filesystem::file_size(path, unknown_size)))
+  const auto packed = static_cast<double>(std::filesystem::file_size(path, unknown_size));
+  if (elements > kLargestCompression * packed)
     throw input.damaged("it is too short for the sizes in its header, " + detail::join(dims));
+
+  detail::explaining("Cannot read", path, [&] { detail::check_unpacked_size(elements, packed); });
 
   Tensor array = Tensor::uninitialized(uint8, dims);
   input.read(array.mutable_bytes(), "data");

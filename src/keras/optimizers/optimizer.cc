@@ -55,16 +55,26 @@ Shape shape_of(const Gradient& gradient) {
   return rows.has_rank() ? rows.with_dim(0, -1) : rows;
 }
 
+/// As in Keras on TensorFlow, the norm of a sparse gradient is that of its rows before repeated ones are added up.
 void clip(std::vector<Gradient>& gradients, const OptimizerOptions& options) {
+  const auto values_of = [](const Gradient& gradient) {
+    return gradient.slices() != nullptr ? gradient.slices()->values : gradient.to_dense();
+  };
+  const auto with_values = [](const Gradient& gradient, const Tensor& values) -> Gradient {
+    if (const IndexedSlices* rows = gradient.slices()) return IndexedSlices{values, rows->indices, rows->dense_shape};
+    return values;
+  };
   if (is_on(options.global_clipnorm)) {
-    std::vector<Tensor> dense;
-    std::ranges::transform(gradients, std::back_inserter(dense), &Gradient::to_dense);
-    std::ranges::copy(clip_by_global_norm(dense, options.global_clipnorm.value_or(0)).first, gradients.begin());
+    std::vector<Tensor> values;
+    std::ranges::transform(gradients, std::back_inserter(values), values_of);
+    values = clip_by_global_norm(values, options.global_clipnorm.value_or(0)).first;
+    for (std::size_t i = 0; i < values.size(); ++i) gradients[i] = with_values(gradients[i], values[i]).to_dense();
   }
   for (Gradient& gradient : gradients) {
-    if (const double norm = options.clipnorm.value_or(0); norm > 0) gradient = clip_by_norm(gradient.to_dense(), norm);
+    if (const double norm = options.clipnorm.value_or(0); norm > 0)
+      gradient = with_values(gradient, clip_by_norm(values_of(gradient), norm));
     if (const double most = options.clipvalue.value_or(0); most > 0)
-      gradient = maximum(minimum(gradient.to_dense(), most), -most);
+      gradient = with_values(gradient, maximum(minimum(values_of(gradient), most), -most));
   }
 }
 
@@ -405,7 +415,7 @@ void Optimizer::descend(std::vector<Gradient> gradients, const std::vector<Varia
     const IndexedSlices* rows = gradients[i].slices();
     if (rows != nullptr && update_rows(*rows, variable, rate_in(variable.dtype()))) continue;
     by_dtype[variable.dtype()].push_back(
-        {cast(gradients[i].to_dense(), variable.dtype()), variable, slots_of(variable)});
+        {cast(gradients[i].to_dense(), variable.dtype()), variable, slots_of(variable), rows});
   }
   for (const auto& [dtype, updates] : by_dtype) update(updates, rate_in(dtype));
 }

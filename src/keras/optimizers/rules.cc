@@ -54,6 +54,17 @@ Tensor approach(const Variable& slot, const Tensor& value, const Operand& fracti
   return store(slot, before + (value - before) * fraction);
 }
 
+/// Keras on TensorFlow applies such a function to each row of a sparse gradient before it adds up repeated rows. Its
+/// other back ends add first, which trains an embedding differently.
+Tensor of_each_part(Tensor (*function)(const Tensor&), const Tensor& gradient, const IndexedSlices* rows) {
+  if (rows == nullptr) return function(gradient);
+  return IndexedSlices{function(cast(rows->values, gradient.dtype())), rows->indices, rows->dense_shape}.to_dense();
+}
+
+Tensor squared(const Tensor& gradient, const IndexedSlices* rows) {
+  return of_each_part([](const Tensor& x) { return square(x); }, gradient, rows);
+}
+
 Tensor root_mean_square(const Tensor& x) { return sqrt(reduce_mean(square(x))); }
 Tensor length(const Tensor& x) { return sqrt(reduce_sum(square(x))); }
 
@@ -70,9 +81,10 @@ class AdamStep {
       : options_(options),
         alpha_(learning_rate * sqrt(1 - pow(options.beta_2, step)) / (1 - pow(options.beta_1, step))) {}
 
-  void apply(const Tensor& gradient, const Variable& variable, const std::map<std::string, Variable>& slots) const {
+  void apply(const Tensor& gradient, const IndexedSlices* rows, const Variable& variable,
+             const std::map<std::string, Variable>& slots) const {
     const Tensor momentum = approach(slots.at("momentum"), gradient, 1 - options_.beta_1);
-    Tensor velocity = approach(slots.at("velocity"), square(gradient), 1 - options_.beta_2);
+    Tensor velocity = approach(slots.at("velocity"), squared(gradient, rows), 1 - options_.beta_2);
     if (options_.amsgrad) velocity = store(slots.at("velocity_hat"), maximum(slots.at("velocity_hat"), velocity));
     variable.assign_sub(momentum * alpha_ / (sqrt(velocity) + options_.epsilon));
   }
@@ -132,7 +144,7 @@ SGD::SGD(const SGDOptions& options)
 }
 
 void SGD::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     const Tensor descent = gradient * learning_rate;
     if (options_.momentum == 0) {
       variable.assign_sub(descent);
@@ -165,8 +177,8 @@ RMSprop::RMSprop(const RMSpropOptions& options)
 
 void RMSprop::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
   const double rho = options_.rho;
-  for (const auto& [gradient, variable, slots] : updates) {
-    Tensor variance = blend(slots.at("velocity"), square(gradient), rho, 1 - rho);
+  for (const auto& [gradient, variable, slots, rows] : updates) {
+    Tensor variance = blend(slots.at("velocity"), squared(gradient, rows), rho, 1 - rho);
     if (options_.centered) variance -= square(blend(slots.at("average_gradient"), gradient, rho, 1 - rho));
     Tensor descent = learning_rate * gradient / sqrt(variance + options_.epsilon);
     if (options_.momentum > 0)
@@ -184,7 +196,7 @@ Adam::Adam(const AdamOptions& options)
 
 void Adam::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
   const AdamStep step(options_, step_number(learning_rate.dtype()), learning_rate);
-  for (const auto& [gradient, variable, slots] : updates) step.apply(gradient, variable, slots);
+  for (const auto& [gradient, variable, slots, rows] : updates) step.apply(gradient, rows, variable, slots);
 }
 
 AdamW::AdamW(const AdamWOptions& options) : Adam(as_adam(options)) {}
@@ -197,9 +209,11 @@ Adamax::Adamax(const AdamaxOptions& options)
 
 void Adamax::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
   const Tensor correction = 1 - pow(options_.beta_1, step_number(learning_rate.dtype()));
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     const Tensor momentum = approach(slots.at("momentum"), gradient, 1 - options_.beta_1);
-    const Tensor peak = store(slots.at("norm"), maximum(options_.beta_2 * slots.at("norm"), abs(gradient)));
+    const Tensor peak =
+        store(slots.at("norm"), maximum(options_.beta_2 * slots.at("norm"),
+                                        of_each_part([](const Tensor& x) { return abs(x); }, gradient, rows)));
     variable.assign_sub(learning_rate * momentum / (correction * (peak + options_.epsilon)));
   }
 }
@@ -226,9 +240,9 @@ void Nadam::update(const std::vector<Update>& updates, const Tensor& learning_ra
   const Tensor next = beta_1 * (1 - 0.5 * pow(0.96, step + 1));
   const Tensor product = cast(momentum_product_.value(), step.dtype());
   const Tensor correction = 1 - pow(beta_2, step);
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     const Tensor momentum = approach(slots.at("momentum"), gradient, 1 - beta_1);
-    const Tensor velocity = approach(slots.at("velocity"), square(gradient), 1 - beta_2);
+    const Tensor velocity = approach(slots.at("velocity"), squared(gradient, rows), 1 - beta_2);
     const Tensor ahead = next * momentum / (1 - product * next) + (1 - now) * gradient / (1 - product);
     variable.assign_sub(ahead * learning_rate / (sqrt(velocity / correction) + options_.epsilon));
   }
@@ -243,9 +257,9 @@ void Lamb::update(const std::vector<Update>& updates, const Tensor& learning_rat
   const Tensor step = step_number(learning_rate.dtype());
   const Tensor first_correction = 1 - pow(options_.beta_1, step);
   const Tensor second_correction = 1 - pow(options_.beta_2, step);
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     const Tensor momentum = approach(slots.at("momentum"), gradient, 1 - options_.beta_1);
-    const Tensor velocity = approach(slots.at("velocity"), square(gradient), 1 - options_.beta_2);
+    const Tensor velocity = approach(slots.at("velocity"), squared(gradient, rows), 1 - options_.beta_2);
     const Tensor direction = momentum / first_correction / (sqrt(velocity / second_correction) + options_.epsilon);
     const Tensor size = length(variable);
     const Tensor stride = length(direction);
@@ -269,8 +283,8 @@ void ScheduleFreeAdamW::update(const std::vector<Update>& updates, const Tensor&
       options_.warmup_steps > 0 ? learning_rate * minimum(step / options_.warmup_steps, 1) : learning_rate;
   const Tensor correction = 1 - pow(beta_2, step);
   const Tensor weight = 1 / step;
-  for (const auto& [gradient, variable, slots] : updates) {
-    const Tensor velocity = approach(slots.at("velocity"), square(gradient), 1 - beta_2);
+  for (const auto& [gradient, variable, slots, rows] : updates) {
+    const Tensor velocity = approach(slots.at("velocity"), squared(gradient, rows), 1 - beta_2);
     const Variable& slot = slots.at("momentum");
     const Tensor fast = store(slot, slot - rate * gradient / (sqrt(velocity / correction) + options_.epsilon));
     // Keras on TensorFlow recovers the average from the fast point after its step, not before.
@@ -302,18 +316,18 @@ std::optional<double> Muon::weight_decay_of(const Variable& variable) const {
 void Muon::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
   const AdamStep adam({.beta_1 = options_.adam_beta_1, .beta_2 = options_.adam_beta_2, .epsilon = options_.epsilon},
                       step_number(learning_rate.dtype()), learning_rate * options_.adam_lr_ratio);
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     if (slots.contains("velocity")) {
-      adam.apply(gradient, variable, slots);
+      adam.apply(gradient, rows, variable, slots);
       continue;
     }
     const Tensor before = slots.at("momentum");
     const Tensor momentum = store(slots.at("momentum"), before + (gradient + before * (options_.momentum - 1)));
     const Tensor direction = options_.nesterov ? gradient + options_.momentum * momentum : momentum;
-    const std::int64_t rows = variable.shape()[0];
+    const std::int64_t height = variable.shape()[0];
     const std::int64_t columns = variable.shape()[1];
-    Tensor descent = learning_rate * orthogonalised(direction, rows > columns, options_);
-    if (options_.rms_rate) descent = descent * std::sqrt(std::max(rows, columns)) * *options_.rms_rate;
+    Tensor descent = learning_rate * orthogonalised(direction, height > columns, options_);
+    if (options_.rms_rate) descent = descent * std::sqrt(std::max(height, columns)) * *options_.rms_rate;
     variable.assign_sub(descent);
   }
 }
@@ -327,11 +341,14 @@ Adadelta::Adadelta(const AdadeltaOptions& options)
 
 void Adadelta::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
   const double rho = options_.rho;
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     const Variable& past_steps = slots.at("accumulated_delta_var");
-    const Tensor squares = blend(slots.at("accumulated_grad"), square(gradient), rho, 1 - rho);
+    const Tensor squares = blend(slots.at("accumulated_grad"), squared(gradient, rows), rho, 1 - rho);
     const Tensor descent = sqrt(past_steps + options_.epsilon) * gradient / sqrt(squares + options_.epsilon);
-    blend(past_steps, square(descent), rho, 1 - rho);
+    const Tensor squared_descent =
+        rows == nullptr ? square(descent)
+                        : (past_steps + options_.epsilon) * squared(gradient, rows) / (squares + options_.epsilon);
+    blend(past_steps, squared_descent, rho, 1 - rho);
     variable.assign_sub(learning_rate * descent);
   }
 }
@@ -345,8 +362,8 @@ Adagrad::Adagrad(const AdagradOptions& options)
 }
 
 void Adagrad::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
-  for (const auto& [gradient, variable, slots] : updates) {
-    const Tensor squares = store(slots.at("accumulator"), slots.at("accumulator") + square(gradient));
+  for (const auto& [gradient, variable, slots, rows] : updates) {
+    const Tensor squares = store(slots.at("accumulator"), slots.at("accumulator") + squared(gradient, rows));
     variable.assign_sub(learning_rate * gradient / sqrt(squares + options_.epsilon));
   }
 }
@@ -368,19 +385,20 @@ void Adafactor::update(const std::vector<Update>& updates, const Tensor& learnin
   const Tensor rate = minimum(learning_rate, 1 / sqrt(step));
   const Tensor kept = 1 - pow(step, options_.beta_2_decay);
   const Tensor taken = 1 - kept;
-  for (const auto& [gradient, variable, slots] : updates) {
-    const Tensor squares = square(gradient) + options_.epsilon_1;
+  for (const auto& [gradient, variable, slots, rows] : updates) {
+    const Tensor squares = squared(gradient, rows) + options_.epsilon_1;
     Tensor velocity;
     if (variable.shape().rank() < 2) {
       velocity = blend(slots.at("velocity"), squares, kept, taken);
     } else {
-      const Tensor rows = blend(slots.at("rows"), reduce_mean(squares, {.axis = -1}), kept, taken);
+      const Tensor by_row = blend(slots.at("rows"), reduce_mean(squares, {.axis = -1}), kept, taken);
       const Tensor columns = blend(slots.at("columns"), reduce_mean(squares, {.axis = -2}), kept, taken);
-      const Tensor shares = rows / reduce_mean(rows, {.axis = -1, .keepdims = true});
+      const Tensor shares = by_row / reduce_mean(by_row, {.axis = -1, .keepdims = true});
       velocity = store(slots.at("velocity"), expand_dims(shares, -1) * expand_dims(columns, -2));
     }
     const Tensor direction = gradient / sqrt(velocity);
-    const Tensor clipped = direction / maximum(1, root_mean_square(direction) / options_.clip_threshold);
+    const Tensor size = sqrt(reduce_mean(rows == nullptr ? square(direction) : squared(gradient, rows) / velocity));
+    const Tensor clipped = direction / maximum(1, size / options_.clip_threshold);
     variable.assign_sub(maximum(options_.epsilon_2, root_mean_square(variable)) * rate * clipped);
   }
 }
@@ -401,10 +419,10 @@ void Ftrl::update(const std::vector<Update>& updates, const Tensor& learning_rat
   const double l1 = options_.l1_regularization_strength;
   const Tensor l2 = options_.l2_regularization_strength + options_.beta / (2 * learning_rate);
   const double power = -options_.learning_rate_power;
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     const Tensor value = variable;
     const Tensor before = slots.at("accumulator");
-    const Tensor scale = pow(store(slots.at("accumulator"), before + square(gradient)), power);
+    const Tensor scale = pow(store(slots.at("accumulator"), before + squared(gradient, rows)), power);
     const Tensor shrunk = gradient + 2 * options_.l2_shrinkage_regularization_strength * value;
     const Tensor change = shrunk - (scale - pow(before, power)) / learning_rate * value;
     const Tensor linear = store(slots.at("linear"), slots.at("linear") + change);
@@ -421,7 +439,7 @@ Lion::Lion(const LionOptions& options)
 void Lion::update(const std::vector<Update>& updates, const Tensor& learning_rate) const {
   const Tensor beta_1 = rounded(options_.beta_1, learning_rate);
   const Tensor beta_2 = rounded(options_.beta_2, learning_rate);
-  for (const auto& [gradient, variable, slots] : updates) {
+  for (const auto& [gradient, variable, slots, rows] : updates) {
     const Variable& momentum = slots.at("momentum");
     variable.assign_sub(learning_rate * sign(momentum * beta_1 + gradient * (1 - beta_1)));
     blend(momentum, gradient, beta_2, 1 - beta_2);

@@ -11,6 +11,7 @@
 #include <mutex>
 
 #include "tfcpp/core/file.h"
+#include "tfcpp/core/unpacking.h"
 
 namespace tfcpp::keras {
 namespace {
@@ -134,6 +135,9 @@ void require_data_inside(const HighFive::DataSet& array) {
   constexpr std::size_t kBestCompression = 2000;
   if (array.getElementCount() / kBestCompression > array.getStorageSize())
     throw HighFive::DataSetException("An array has no data");
+  detail::check_unpacked_size(
+      static_cast<double>(array.getElementCount()) * static_cast<double>(array.getDataType().getSize()),
+      static_cast<double>(array.getStorageSize()));
 }
 
 Tensor read_array(const HighFive::DataSet& array) {

@@ -134,7 +134,8 @@ std::vector<Tensor> upgrade_slots(std::vector<Tensor> slots, const std::string& 
 
 void add_optimizer_state(Assignments& assignments, const Hdf5File& file, const Config& saved, const Model& model) {
   std::vector<Tensor> values = arrays_in(file, "/optimizer_weights");
-  const Optimizer& optimizer = *model.optimizer();
+  Optimizer& optimizer = *model.optimizer();
+  if (!values.empty()) optimizer.build(model.trainable_weights());
   std::vector<Variable> variables = optimizer.variables();
   const auto is_slot = [](const Tensor& value) { return value.rank() > 0; };
   if (values.empty() || (!is_from_keras2(file) && std::ranges::none_of(values, is_slot))) return;

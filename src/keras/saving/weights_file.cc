@@ -35,14 +35,7 @@ void add_optimizer_state(Assignments& assignments, const Model& model, const Sto
     return;
   }
   if (saved.values.size() > optimizer->variables().size()) optimizer->build(model.trainable_weights());
-  std::vector<Variable> variables = optimizer->variables();
-  // One that was saved before its first step has no slots.
-  const auto is_scalar = [](const Tensor& value) { return value.rank() == 0; };
-  if (is_own_file && saved.values.size() < variables.size() && std::ranges::all_of(saved.values, is_scalar)) {
-    variables.erase(variables.begin() + std::min<std::ptrdiff_t>(std::ssize(saved.values), 2), variables.end());
-    if (variables.size() < saved.values.size()) return;
-  }
-  add_or_warn(assignments, variables, saved.values, context + " does not fit", true);
+  add_or_warn(assignments, optimizer->variables(), saved.values, context + " does not fit", true);
 }
 
 void store_optimizer(Store& store, const std::string& path, const Optimizer& optimizer) {

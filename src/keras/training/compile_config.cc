@@ -92,7 +92,6 @@ void Model::compile_from_config(const Config& config) {
   rest.take("jit_compile");
   require_no_other_options(rest);
   compile(options);
-  if (built()) optimizer()->build(trainable_weights());
 }
 
 }  // namespace tfcpp::keras

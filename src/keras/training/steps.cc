@@ -25,7 +25,7 @@ void build_for_any_batch_size(Model& model, const Tensors& x) {
 StepLogs Model::train_step(const Samples& data) {
   build_for_any_batch_size(*this, data.x);
   std::vector<Variable> trained;
-  std::vector<Tensor> gradients;
+  std::vector<Gradient> gradients;
   Tensors y_pred;
   Tensor loss;
   {
@@ -38,7 +38,7 @@ StepLogs Model::train_step(const Samples& data) {
       throw FailedPreconditionError("Model '", name(),
                                     "' has no trainable weights. Thaw a layer, or pass its layers to `register_layer`");
     }
-    gradients = tape.gradient(optimizer()->scale_loss(loss), trained);
+    gradients = tape.sparse_gradient(optimizer()->scale_loss(loss), trained);
   }
   optimizer()->apply(gradients, trained);
   track_loss(data, loss);

@@ -11,6 +11,7 @@
 
 #include "tfcpp/core/file.h"
 #include "tfcpp/core/scope.h"
+#include "tfcpp/core/unpacking.h"
 
 namespace tfcpp::keras::utils {
 namespace {
@@ -64,9 +65,14 @@ void unpack(const std::string& path, const fs::path& root, ArchiveFormat format)
     throw DataLossError("expected a ", format == ArchiveFormat::automatic ? "tar or zip" : format.name(),
                         " archive: ", reason());
   }
+  const auto packed = static_cast<double>(fs::file_size(path));
+  double unpacked = 0;
   archive_entry* member = nullptr;
   for (int status = 0; (status = archive_read_next_header(reader, &member)) != ARCHIVE_EOF;) {
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) throw DataLossError("cannot read the archive: ", reason());
+    // Even an empty member takes a block of the disk.
+    constexpr double kBlock = 4096;
+    detail::check_unpacked_size(unpacked += std::max(static_cast<double>(archive_entry_size(member)), kBlock), packed);
     confine(member, root);
     if (archive_read_extract(reader, member, ARCHIVE_EXTRACT_SECURE_SYMLINKS) != ARCHIVE_OK)
       throw DataLossError("cannot unpack the archive: ", reason());
