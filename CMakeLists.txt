@@ -31,6 +31,9 @@ include(cmake/Install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
+  # For tests: any number of ranks, which talk through shared memory alone.
+  find_program(MPIRUN mpirun)
+  set(mpirun_here ${MPIRUN} --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,sm)
   add_subdirectory(examples)
   add_subdirectory(tests)
   add_subdirectory(bench)

@@ -16,6 +16,7 @@ dependencies:
   - libarchive=3.8.7=lgpl*
   - libboost-headers=1.91.0  # PFR, which reads the fields of an options struct.
   - nlohmann_json=3.12.0
+  - openmpi=5.0.11
   - gxx_linux-64=14.4.0
   - sysroot_linux-64=2.28
   - cmake=4.4.4
@@ -29,3 +30,4 @@ dependencies:
   - clang-tools=22.1.0=default*
   - clang-22=22.1.0=default*  # For the built-in headers that clang-tidy needs.
   - ruff=0.16.9
+  - doxygen=1.18.0

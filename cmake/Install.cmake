@@ -11,6 +11,10 @@ cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 file(RELATIVE_PATH program_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(tfcpp PROPERTIES INSTALL_RPATH "$ORIGIN;${dependency_folder}")
 set_target_properties(tfcpp_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${program_to_library};${dependency_folder}")
+if(TARGET tfcpp_mpi)
+  install(TARGETS tfcpp_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT mpi)
+  set_target_properties(tfcpp_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 # Only on request: copies of those libraries, without libtensorflow and the C library.
 install(RUNTIME_DEPENDENCY_SET needed DIRECTORIES ${dependency_folder}
   PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|pthread|resolv|rt))\\.so"

@@ -20,7 +20,7 @@ add_custom_command(
   COMMENT "Generating the raw ops")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/src/cli/[^/]+$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|distribute/mpi)/[^/]+$")
 list(REMOVE_ITEM sources ${schema_sources})
 add_library(tfcpp SHARED ${sources} ${generated_ops})
 add_library(tfcpp::tfcpp ALIAS tfcpp)
@@ -61,6 +61,17 @@ target_link_libraries(tfcpp PRIVATE
   HighFive::HighFive ZLIB::ZLIB CURL::libcurl LibArchive::LibArchive ${OPENSSL_CRYPTO_LIBRARY})
 # HighFive would otherwise print warnings, as on reading a narrower type.
 set_source_files_properties(keras/saving/hdf5.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
+
+# Optional, and opened only under mpirun, so that no program links MPI.
+find_package(MPI COMPONENTS C)
+if(MPI_FOUND)
+  add_library(tfcpp_mpi MODULE distribute/mpi/module.cc)
+  target_include_directories(tfcpp_mpi PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+  target_compile_definitions(tfcpp_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(tfcpp_mpi PRIVATE MPI::MPI_C)
+  add_dependencies(tfcpp tfcpp_mpi)
+  set_target_properties(tfcpp PROPERTIES BUILD_RPATH $ORIGIN)
+endif()
 
 # Each kernel is compiled for AVX-512, AVX2 and SSE2, and chosen at run time. Contraction is off so that a fused chain
 # rounds as its separate ops do.

@@ -3,6 +3,9 @@ include(GoogleTest)
 
 # One program for each folder, which mirrors a folder of src/.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cc)
+if(NOT TARGET tfcpp_mpi)
+  list(FILTER test_sources EXCLUDE REGEX ^distribute/)
+endif()
 foreach(source IN LISTS test_sources)
   cmake_path(GET source PARENT_PATH folder)
   set(program ${folder}_tests)
@@ -16,7 +19,7 @@ foreach(source IN LISTS test_sources)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
-foreach(program load_tests saving_tests v1_tests)
+foreach(program lite_tests load_tests saving_tests v1_tests)
   target_compile_definitions(${program} PRIVATE MODELS_FOLDER="${PROJECT_SOURCE_DIR}/../shared/models")
 endforeach()
 target_compile_definitions(autodiff_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
@@ -76,10 +79,22 @@ add_test(NAME Docs.PythonToCppRowsExist
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(OpenCV CONFIG REQUIRED COMPONENTS core)
 target_link_libraries(interop_tests PRIVATE Eigen3::Eigen opencv_core)
+add_test(NAME Docs.CodeCompiles
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER}
+    "-I$<JOIN:$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>;${OpenCV_INCLUDE_DIRS},;-I>"
+  COMMAND_EXPAND_LISTS)
 add_library(dlpack_module MODULE EXCLUDE_FROM_ALL interop/dlpack_module.cc)
 find_package(dlpack CONFIG REQUIRED)
 target_link_libraries(dlpack_module PRIVATE tfcpp dlpack::dlpack)
 add_dependencies(parity_programs dlpack_module)
+
+if(TARGET tfcpp_mpi)
+  list(JOIN mpirun_here " " command)
+  target_compile_definitions(distribute_tests PRIVATE MPIRUN="${command}")
+  add_test(NAME Hosts.TrainAndRecoverFromAKilledRank
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/distribute/hosts_test.sh ${MPIRUN} $<TARGET_FILE:distribute_tests>)
+  set_tests_properties(Hosts.TrainAndRecoverFromAKilledRank PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 
 add_library(fuzzed_readers OBJECT fuzz/readers.cc)
 add_library(fuzzer_entry OBJECT EXCLUDE_FROM_ALL fuzz/fuzzer.cc)
@@ -106,7 +121,7 @@ if(NOT TFCPP_SANITIZED)
   add_test(NAME Plugin.LoadsQuietlyAndUnloads COMMAND plugin_host $<TARGET_FILE:plugin>)
   set_tests_properties(Plugin.LoadsQuietlyAndUnloads PROPERTIES
     PASS_REGULAR_EXPRESSION "^threads 1, libtensorflow 0, result 257, result 257\n?$")
-    add_test(NAME Sweep.NoMistakeEndsTheProcess COMMAND op_sweep 1)
+  add_test(NAME Sweep.NoMistakeEndsTheProcess COMMAND op_sweep 1)
   set_tests_properties(Sweep.NoMistakeEndsTheProcess PROPERTIES COST 100)
   add_test(NAME Install.ServesAProjectOutside
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})

@@ -46,6 +46,14 @@ use_cpp_environment() {
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 }
 
+# Lets programs open .tflite files, unless the caller has chosen a library.
+use_litert() {
+  [[ -z ${TFCPP_LITERT_LIBRARY:-} ]] || return 0
+  local folder
+  folder=$(PIP_ROOT_USER_ACTION=ignore environment environment-lite.yml) || exit
+  export TFCPP_LITERT_LIBRARY=$folder/lib/python3.12/site-packages/ai_edge_litert/libLiteRt.so
+}
+
 # Runs a command of the Python environment, which finds our programs through TFCPP_PROGRAMS.
 in_python_environment() {
   local folder

@@ -2,8 +2,8 @@
 
 BEGIN {
   # From the bottom up. Folders on one floor do not include each other. The umbrella header tfcpp.h is a floor too.
-  count = split("core;kernels runtime;engine;graph;dispatch;ops;autodiff;" \
-                "data saving distribute summary interop numpy lite;keras;v1;load;tfcpp;cli", floors, ";")
+  count = split("core;kernels runtime;engine;graph;dispatch;ops;autodiff distribute;" \
+                "data saving summary interop numpy lite;keras;v1;load;tfcpp;cli", floors, ";")
   for (i = 1; i <= count; i++) {
     split(floors[i], names, " ")
     for (j in names) height[names[j]] = i

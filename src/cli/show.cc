@@ -37,6 +37,7 @@ void print_signature(const Signature& signature) {
   std::cout << "\nSignature " << printable(signature.key()) << '\n';
   print_specs(signature.inputs(), signature.outputs(), "  ");
   const std::vector<OpUse> uses = signature.ops();
+  if (uses.empty()) return;
   print_ops("Native ops", uses, true);
   print_ops("Ops that need libtensorflow", uses, false);
 }

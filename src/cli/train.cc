@@ -10,6 +10,7 @@
 #include "cli/input_file.h"
 #include "cli/text.h"
 #include "tfcpp/core/file.h"
+#include "tfcpp/distribute/distribute.h"
 #include "tfcpp/keras/callback.h"
 #include "tfcpp/keras/saving.h"
 
@@ -74,9 +75,11 @@ class StopOnSignal final : public keras::Callback {
 }  // namespace
 
 void train(const std::string& path, const TrainArguments& arguments, const std::string& output) {
+  distribute::initialize();
   // Hours of training must not end in a folder that is not there.
   const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
-  if (access(folder.c_str(), W_OK) != 0) detail::throw_errno(errno, "Cannot write '" + output + "'");
+  if (distribute::is_chief() && access(folder.c_str(), W_OK) != 0)
+    detail::throw_errno(errno, "Cannot write '" + output + "'");
   const auto model = keras::load_model(path, {.compile = arguments.optimizer.empty() || arguments.loss.empty()});
   recompile(*model, arguments);
   model->fit(read_arrays(arguments.x, "--x"), read_arrays(arguments.y, "--y"),
@@ -86,6 +89,7 @@ void train(const std::string& path, const TrainArguments& arguments, const std::
               .validation_split = arguments.validation_split,
               .shuffle = !arguments.no_shuffle});
   model->save(output);
+  distribute::barrier();  // A rank that ends by a signal takes the others with it.
   if (received_signal == 0) return;
   std::cerr << "tfcpp: interrupted. The training so far is saved in '" << printable(output) << "'\n";
   std::ignore = std::raise(received_signal);

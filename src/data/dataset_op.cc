@@ -10,6 +10,7 @@
 #include "dispatch/trace.h"
 #include "ops/random_streams.h"
 #include "tfcpp/dispatch/execute.h"
+#include "tfcpp/distribute/distribute.h"
 #include "tfcpp/ops/math.h"
 
 namespace tfcpp::data {
@@ -152,7 +153,8 @@ Tensor parallelism_tensor(std::int64_t num_parallel_calls) {
 Tensor flag_tensor(bool flag) { return Literal(flag).to_tensor(); }
 
 std::vector<Tensor> seed_tensors(std::optional<std::int64_t> seed) {
-  const random::Seeds seeds = random::stateful_seeds(seed);
+  // Ranks must agree on the order of the data that they divide.
+  const random::Seeds seeds = random::stateful_seeds(seed ? seed : distribute::draw_shared_seed());
   return {Literal(seeds.global).to_tensor(), Literal(seeds.op).to_tensor()};
 }
 

@@ -228,7 +228,7 @@ Tensors try_fold(const OpView& view, const Specs& outputs) {
   if (native == nullptr || native->role() == Role::variable || native->role() == Role::composite) return {};
   if (view.op.name == "Rank" && view.shape(0).has_rank() && native->supports(view)) return run(*native, view, outputs);
   const bool known = native->role() == Role::shape || std::ranges::all_of(view.inputs, &InputView::value);
-  if (!known || !native->infer(view) || !native->can_run(view, outputs)) return {};
+  if (!known || native->is_asynchronous() || !native->infer(view) || !native->can_run(view, outputs)) return {};
   try {
     return run(*native, view, outputs);
   } catch (const InvalidArgumentError&) {

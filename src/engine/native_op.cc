@@ -1,5 +1,7 @@
 #include "engine/native_op.h"
 
+#include <map>
+#include <mutex>
 #include <numeric>
 
 #include "core/immortal.h"
@@ -8,6 +10,25 @@
 #include "kernels/cpu.h"
 
 namespace tfcpp::engine {
+namespace {
+
+struct OwnOps {
+  std::mutex mutex;
+  std::map<const OpDef*, std::unique_ptr<NativeOp>> ops;
+};
+
+OwnOps& own_ops() {
+  static const Immortal<OwnOps> instance;
+  return *instance;
+}
+
+[[gnu::noinline]] const NativeOp* find_own(const OpDef& op) {
+  const std::scoped_lock lock(own_ops().mutex);
+  const auto found = own_ops().ops.find(&op);
+  return found == own_ops().ops.end() ? nullptr : found->second.get();
+}
+
+}  // namespace
 
 kernels::Kernel NativeOp::build(const OpView& view, const Specs& /*outputs*/, int /*threads*/) const {
   throw InternalError("Op ", view.op.name, " needs no kernel, but one was asked for");
@@ -59,7 +80,12 @@ void Registry::set(std::string_view type, std::unique_ptr<NativeOp> op) {
 
 const NativeOp* find_native(const OpDef& op) {
   static const Immortal<Registry> registry;
-  return registry->find(op);
+  return op.index < 0 ? find_own(op) : registry->find(op);
+}
+
+void add_own_op(const OpDef& op, std::unique_ptr<NativeOp> native) {
+  const std::scoped_lock lock(own_ops().mutex);
+  own_ops().ops.emplace(&op, std::move(native));
 }
 
 }  // namespace tfcpp::engine

@@ -69,6 +69,8 @@ class NativeOp {
   virtual bool takes_empty() const { return false; }
   /// Whether the kernel throws for some values, which fixes its place among side effects.
   virtual bool may_fail() const { return false; }
+  /// Whether the kernel starts work that goes on without it. It runs as early as it can, but never while planning.
+  virtual bool is_asynchronous() const { return false; }
   /// Whether eager calls should keep what `build` returns.
   virtual bool is_slow_to_build() const { return false; }
 
@@ -133,6 +135,8 @@ inline bool has_loops(DType dtype) { return kernels::find_loop("Identity", dtype
 
 /// Null if the engine does not know the op.
 const NativeOp* find_native(const OpDef& op);
+/// Teaches the engine an op that libtensorflow does not have, and which is therefore native with either back end.
+void add_own_op(const OpDef& op, std::unique_ptr<NativeOp> native);
 
 /// The kernel of `expression`, over the inputs of `view`.
 kernels::Kernel build_expression(const kernels::Expression& expression, const OpView& view, const Shape& shape,

@@ -43,7 +43,7 @@ ModelData read_keras_model(const std::filesystem::path& path) {
                          .trainable = trained.contains(weight.handle().id()),
                          .made = weight});
   }
-  data->finish_with(std::move(signature));
+  data->finish_with({signature});
   return data;
 }
 

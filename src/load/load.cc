@@ -5,6 +5,7 @@
 
 #include "core/proto/saved_model.pb.h"
 #include "core/text_format.h"
+#include "lite/model.h"
 #include "load/readers.h"
 #include "load/wire.h"
 #include "tfcpp/core/file.h"
@@ -29,9 +30,6 @@ void refuse_by_content(std::string_view bytes) {
   if (bytes.starts_with("PK\x03\x04"))
     throw InvalidArgumentError("it is a .keras file or another zip archive", kKerasAdvice);
   if (bytes.starts_with("\x89HDF")) throw InvalidArgumentError("it is a Keras HDF5 (.h5) file", kKerasAdvice);
-  if (bytes.size() >= 8 && bytes.substr(4, 4) == "TFL3")
-    throw InvalidArgumentError(
-        "it is a TensorFlow Lite (.tflite) model. Pass the SavedModel that it was converted from");
 }
 
 void refuse_by_name(const fs::path& file) {
@@ -64,6 +62,11 @@ std::string text_to_binary(std::string_view text) {
 
 loading::ModelData read_model(std::string_view bytes, const Folder& folder, const LoadOptions& options) {
   refuse_by_content(bytes);
+  if (lite::is_model(bytes)) {
+    if (!options.tags.empty() || !options.op_libraries.empty())
+      throw InvalidArgumentError("it is a TensorFlow Lite model, which takes no tags or op libraries");
+    return loading::read_lite_model(bytes);
+  }
   for (const fs::path& library : options.op_libraries) load_op_library(library);
   const std::string converted = is_binary_graph(bytes) ? "" : text_to_binary(bytes);
   if (!is_binary_graph(bytes)) bytes = converted;

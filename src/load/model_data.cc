@@ -57,12 +57,15 @@ void LoadedModel::Data::finish(const std::vector<std::string>& restore_steps,
   for (StoredVariable* variable : listed_) variable->get();
 }
 
-void LoadedModel::Data::finish_with(Signature::Data only) {
+void LoadedModel::Data::finish_with(std::vector<Signature::Data> all) {
   list_variables({});
-  const std::string key = only.key;
-  StoredSignature& stored = signatures[key];
-  for (const auto& [name, spec] : only.inputs) stored.inputs[name] = {name};
-  default_signature = &(imported_[key] = std::move(only));
+  for (Signature::Data& given : all) {
+    const std::string key = given.key;
+    StoredSignature& stored = signatures[key];
+    for (const auto& [name, spec] : given.inputs) stored.inputs[name] = {name};
+    const Signature::Data& kept = imported_[key] = std::move(given);
+    if (all.size() == 1 || key == "serving_default") default_signature = &kept;
+  }
 }
 
 void LoadedModel::Data::list_variables(const StoredNodes& used) {
@@ -160,7 +163,8 @@ const Signature::Data& LoadedModel::Data::signature(const std::string& key) cons
 Signature::Data LoadedModel::Data::prune(const StoredSignature& stored) const {
   const std::scoped_lock lock(mutex_);
   if (graph.nodes().empty())
-    throw UnimplementedError("A ", format, " has no named tensors. Use keras::model on its layers' outputs");
+    throw UnimplementedError("A ", format, " has no named tensors",
+                             constant_count == 0 ? ". Use keras::model on its layers' outputs" : "");
   return make_signature("pruned", stored);
 }
 
@@ -185,7 +189,7 @@ Variable LoadedModel::Data::variable(const std::string& name) const {
 
 std::int64_t LoadedModel::Data::parameter_count() const {
   const std::scoped_lock lock(mutex_);
-  std::int64_t count = 0;
+  std::int64_t count = constant_count;
   for (const StoredVariable* variable : listed_) {
     if (variable->spec.dtype != string) count += variable->spec.shape.num_elements();
   }

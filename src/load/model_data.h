@@ -39,8 +39,8 @@ struct LoadedModel::Data {
 
   /// Restores the model's state, runs its initializer, and imports its default signature.
   void finish(const std::vector<std::string>& restore_steps, const std::vector<std::string>& init_steps);
-  /// The same for a model that has no graph, and only this signature. All its variables are listed.
-  void finish_with(Signature::Data only);
+  /// The same for a model that has no graph, and only these signatures. All its variables are listed.
+  void finish_with(std::vector<Signature::Data> all);
 
   /// It is imported at first use, and lasts as long as the model.
   const Signature::Data& signature(const std::string& key) const;
@@ -51,7 +51,8 @@ struct LoadedModel::Data {
   std::int64_t parameter_count() const;
 
   std::string format;
-  std::string object_graph;  // Serialized, since only a layer needs it again.
+  std::int64_t constant_count = 0;  // The parameters that are in neither `graph` nor `variables`.
+  std::string object_graph;         // Serialized, since only a layer needs it again.
   std::map<std::string, loading::StoredSignature> signatures;
   /// Set by `finish`, unless there are several and none is called "serving_default".
   const Signature::Data* default_signature = nullptr;

@@ -62,7 +62,8 @@ void check_variable_types(const OpView& view) {
 
 /// These kernels check next to nothing. TensorFlow has given them up, or makes their nodes itself.
 void check_is_for_callers(const OpDef& op) {
-  for (const char* kind : {"BoostedTrees", "RecordInput", "Skipgram", "_FusedQuantized", "_ScopedAllocator", "_Xla"}) {
+  for (const char* kind :
+       {"BoostedTrees", "RecordInput", "Skipgram", "_FusedQuantized", "XlaConv", "_ScopedAllocator", "_Xla"}) {
     if (op.name.starts_with(kind))
       throw UnimplementedError(op.name, ": this op is retired or internal, and runs only in a session");
   }

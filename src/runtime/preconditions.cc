@@ -89,6 +89,17 @@ void has_batch_dims(const Argument& indices) {
     indices.call.fail("batch_dims is ", count, ", but the indices have the shape ", indices.shape());
 }
 
+void shares_the_variables_batch(const Argument& indices) {
+  const TensorSpec* variable = indices.call.inputs[0].variable;
+  if (variable == nullptr) return;
+  const auto count = std::min<std::int64_t>(
+      {indices.call.attr<std::int64_t>("batch_dims"), indices.shape().rank(), variable->shape.rank()});
+  if (count > 0) {
+    indices.require(indices.shape()[slice(0, count)].is_compatible_with(variable->shape[slice(0, count)]),
+                    "start with the variable's batch dimensions");
+  }
+}
+
 void has_pooled_shape(const Argument& gradient) {
   const OpView& call = gradient.call;
   const auto sizes = call.ints(0);
@@ -123,15 +134,18 @@ constexpr Precondition kPreconditions[]{
     {"ParseExample", "sparse_keys dense_keys", is_scalar},
     {"RFFT*", "fft_length", is_at_least<1>},
     {"RaggedTensorToVariantGradient", "row_splits dense_values_shape", is_vector},
-    {"RaggedTensorToVariantGradient", "dense_values_shape", is_not_empty},
+    {"RaggedTensorToVariantGradient", "encoded_ragged_grad dense_values_shape", is_not_empty},
     {"RaggedTensorToVariantGradient", "row_splits", ends_with_the_values},
+    {"RequantizePerChannel", "input", is_not_empty},
     {"ResourceGather", "indices", has_batch_dims},
+    {"ResourceGather", "indices", shares_the_variables_batch},
     {"ResourceScatterNd*", "updates", has_a_slice_for_each_index},
     {"ResourceScatterAdd ResourceScatterDiv ResourceScatterM* ResourceScatterSub ResourceScatterUpdate", "updates",
      has_a_row_for_each_index},
     {"ResourceSparseApply*", "grad", has_variables_rank},
     {"ScatterNd*", "updates", has_a_slice_for_each_index},
     {"SetSize", "set_indices", lies_in_dense_shape},
+    {"SparseBincount", "values", is_at_least<0>},
     {"SparseCrossHashed", "num_buckets strong_hash", is_scalar},
     {"SparseToSparseSetOperation", "set1_indices set2_indices", lies_in_dense_shape},
     {"StatefulRandomBinomial", "shape", is_int32},
@@ -142,7 +156,6 @@ constexpr Precondition kPreconditions[]{
     {"Transpose", "perm", is_at_least<0>},
     {"WeightedFlatMapDataset", "weights", is_scalar},
     {"Write*", "step tag max_images max_outputs sample_rate value summary_metadata", is_scalar},
-    {"XlaConv*", "window_strides lhs_dilation rhs_dilation", is_at_least<1>},
     {"XlaDynamic*", "start_indices size_indices indices", is_vector},
 };
 

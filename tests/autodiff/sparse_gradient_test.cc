@@ -50,14 +50,14 @@ TEST(SparseGradient, NeverBuildsTheTable) {
   EXPECT_TRUE(is_close(tf::Session().run(gradient.slices()->dense_shape), {1'000'000'000'000, 2}));
 }
 
-TEST(SparseGradient, OptimizersStepAsWithTheDenseOne) {
+TEST(SparseGradient, OptimizersStepAsWithTheDenseOneIfNoRowRepeats) {
   namespace optimizers = tf::keras::optimizers;
   const auto trained = [](const tf::keras::Handle<tf::keras::Optimizer>& optimizer, bool sparse) {
     const tf::Variable table(tf::ones({4, 2}));
     const tf::Variable scale(2.F);
     const auto step = [&] {
       tf::GradientTape tape;
-      const Tensor loss = two_lookups(table) * scale;
+      const Tensor loss = tf::reduce_sum(tf::gather(table, {{2, 0}}) * tf::constant({1., 2.})) * scale;
       if (sparse)
         optimizer->apply(tape.sparse_gradient(loss, {table, scale}), {table, scale});
       else

@@ -1,5 +1,6 @@
 """Keeps what Python exports between runs, since making it takes minutes."""
 
+import fcntl
 import hashlib
 import os
 import shutil
@@ -15,14 +16,15 @@ def cached(name, make, *sources):
     """The folder that `make(folder)` filled. It is made again when a file of `sources` or the environment changes."""
     texts = [Path(source).read_text() for source in (*sources, ENVIRONMENT)] + [version("keras"), version("numpy")]
     folder = CACHE / name / hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            made = Path(scratch) / "made"
-            made.mkdir()
-            make(made)
-            for stale in set(folder.parent.iterdir()) - {folder}:
-                shutil.rmtree(stale, ignore_errors=True)
-            if not folder.exists():
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+                made = Path(scratch) / "made"
+                made.mkdir()
+                make(made)
+                for stale in folder.parent.iterdir():
+                    shutil.rmtree(stale)
                 made.rename(folder)
     return folder

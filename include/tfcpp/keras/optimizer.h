@@ -80,8 +80,7 @@ class Optimizer : public Configurable, public Trackable {
   /// The same with the result of `GradientTape::sparse_gradient`.
   template <std::same_as<Gradient> G>  // A template, so that `apply({gradient}, {w})` is not ambiguous.
   void apply(const std::vector<G>& gradients, const std::vector<Variable>& variables) {
-    prepare(gradients, variables);
-    take_step(gradients, variables);
+    apply_checked(gradients, variables);
   }
   /// The same for the variables that it was built with.
   void apply(const std::vector<Tensor>& gradients);
@@ -169,6 +168,7 @@ class Optimizer : public Configurable, public Trackable {
  private:
   friend struct OptimizerAccess;
 
+  void apply_checked(const std::vector<Gradient>& gradients, const std::vector<Variable>& variables);
   void prepare(const std::vector<Gradient>& gradients, const std::vector<Variable>& variables);
   void accumulate(std::vector<Gradient> gradients, const std::vector<Variable>& variables) const;
   void descend(std::vector<Gradient> gradients, const std::vector<Variable>& variables, const Operand& rate) const;

@@ -50,7 +50,7 @@ class Signature {
   const std::string& key() const;
   const NamedSpecs& inputs() const;
   const NamedSpecs& outputs() const;
-  /// Sorted by type. It runs nothing, and does not open libtensorflow.
+  /// Sorted by type, and empty for TensorFlow Lite. It runs nothing, and does not open libtensorflow.
   std::vector<OpUse> ops() const;
   /// The plans that calls have built so far.
   Explanation explain() const;
@@ -106,15 +106,15 @@ struct LoadOptions {
   bool allow_file_access = false;
 };
 
-/// Opens a SavedModel's folder or its `saved_model.pb`, the highest version in a folder of numbered ones, or a frozen
-/// graph.
+/// Opens a SavedModel's folder or its `saved_model.pb`, the highest version in a folder of numbered ones, a frozen
+/// graph, or a `.keras`, `.h5` or `.tflite` file.
 LoadedModel load(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// A SavedModel's files by their paths in its folder, such as "variables/variables.index".
 using ModelFiles = std::map<std::string, std::span<const std::byte>>;
 
 // These load from memory, which may be freed when they return.
-/// A frozen graph, or a `saved_model.pb` that needs no other file.
+/// A frozen graph, a TensorFlow Lite model, or a `saved_model.pb` that needs no other file.
 LoadedModel load(std::span<const std::byte> bytes, const LoadOptions& options = {});
 LoadedModel load(const ModelFiles& files, const LoadOptions& options = {});
 

@@ -16,7 +16,7 @@ class Registry {
   void add(std::string_view type, Args... args) {
     set(type, std::make_unique<Op>(args...));
   }
-  const NativeOp* find(const OpDef& op) const { return op.index < 0 ? nullptr : ops_[op.index].get(); }
+  const NativeOp* find(const OpDef& op) const { return ops_[op.index].get(); }
 
  private:
   void set(std::string_view type, std::unique_ptr<NativeOp> op);

@@ -39,7 +39,8 @@ Ir optimize(Ir ir, const Target& target) {
   // Again, for the products of scales and biases that an epilogue needs.
   ir = checked("hoist_weights", hoist_weights(fuse_patterns(std::move(ir))));
   ir = checked("fuse_elementwise", fuse_elementwise(std::move(ir)));
-  return checked("tile_rows", tile_rows(std::move(ir), target));
+  ir = checked("tile_rows", tile_rows(std::move(ir), target));
+  return checked("start_early", start_early(std::move(ir)));
 }
 
 }  // namespace tfcpp::engine

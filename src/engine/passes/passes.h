@@ -50,6 +50,9 @@ Ir fuse_elementwise(Ir ir);
 /// its own. In a training step that is the forward and the backward pass together.
 Ir tile_rows(Ir ir, const Target& target);
 
+/// Moves each asynchronous op up to just after its inputs, so that it overlaps what follows. They keep their order.
+Ir start_early(Ir ir);
+
 /// All of the above, in order. With `TFCPP_PRINT_IR` set, it prints the IR after each.
 Ir optimize(Ir ir, const Target& target);
 

@@ -6,14 +6,15 @@
 #include <format>
 #include <fstream>
 #include <ranges>
-#include <set>
 
 #include "keras/support/assignments.h"
 #include "keras/training/progress_bar.h"
-#include "keras/training/trainer.h"
+#include "keras/training/ranks.h"
 #include "tfcpp/core/file.h"
+#include "tfcpp/distribute/distribute.h"
 #include "tfcpp/keras/callbacks.h"
 #include "tfcpp/numpy/files.h"
+#include "tfcpp/ops/array.h"
 
 namespace tfcpp::keras::callbacks {
 namespace {
@@ -71,42 +72,34 @@ Fit& running_fit(const Model& model) {
   throw FailedPreconditionError("BackupAndRestore works only in `fit`");
 }
 
-/// Every variable that the running fit may change, in an order that another process finds too.
-std::vector<Variable> training_state(const Model& model) {
-  const std::optional<ConcreteFunction> trace = Trainer::of(model).trace_of_fit();
-  if (!trace && !model.built())
-    throw FailedPreconditionError("BackupAndRestore: with run_eagerly, the model must be built before `fit`");
-  if (!trace) model.optimizer()->build(model.trainable_weights());
-  std::vector<Variable> state = model.weights();
-  std::ranges::copy(model.optimizer()->variables(), std::back_inserter(state));
-  for (const Tensor& handle : trace ? trace->captured_inputs() : std::vector<Tensor>()) {
-    try {
-      state.push_back(Variable::from_handle(handle));
-    } catch (const InvalidArgumentError&) {  // NOLINT(bugprone-empty-catch): it is another resource, such as a table.
-    }
-  }
-  std::set<const void*> seen;
-  std::erase_if(state, [&](const Variable& variable) { return !seen.insert(variable.handle().id()).second; });
-  return state;
-}
-
 fs::path latest_backup(const std::string& folder) { return fs::path(folder) / "latest.npz"; }
 fs::path previous_backup(const std::string& folder) { return fs::path(folder) / "previous.npz"; }
 
-void restore(const fs::path& path, const std::vector<Variable>& state, Fit& fit) {
+/// Returns the progress: the epoch, the batch, and the three numbers of the feed's position.
+Tensor restore(const fs::path& path, const std::vector<Variable>& state) {
   const auto saved = np::load_npz(path);
   std::vector<Tensor> values;
   while (saved.contains(std::to_string(values.size()))) values.push_back(saved.at(std::to_string(values.size())));
-  if (!saved.contains("progress") || saved.at("progress").size() != 5)
+  if (!saved.contains("progress") || saved.at("progress").spec() != TensorSpec{{5}, int64})
     throw DataLossError("BackupAndRestore: '", path.string(), "' is not a backup");
-  const auto progress = saved.at("progress").to_vector<std::int64_t>();
   Assignments assignments;
   assignments.add(state, values,
                   "BackupAndRestore: '" + path.string() + "' is from another model. Delete it to start anew");
   assignments.commit();
-  fit.epoch = static_cast<int>(progress[0]);
-  fit.first_batch = progress[1];
-  fit.feed.seek({progress[2], progress[3], progress[4]});
+  return saved.at("progress");
+}
+
+/// Undefined if there is no backup.
+Tensor restore_newest(const std::string& folder, const std::vector<Variable>& state) {
+  detail::make_folder_for(latest_backup(folder));
+  const bool has_previous = exists(previous_backup(folder));
+  if (!has_previous && !exists(latest_backup(folder))) return {};
+  try {
+    return restore(latest_backup(folder), state);
+  } catch (const Error&) {
+    if (!has_previous) throw;
+    return restore(previous_backup(folder), state);
+  }
 }
 
 std::string csv_cell(const std::string& text, const std::string& separator) {
@@ -153,7 +146,7 @@ void ModelCheckpoint::save(std::optional<std::int64_t> batch, const Logs& logs) 
   if (batch) counts["batch"] = *batch + 1;
   const std::string path = detail::explaining("ModelCheckpoint cannot fill in", filepath_,
                                               [&] { return with_fields(filepath_, counts, logs); });
-  detail::make_folder_for(path);
+  if (distribute::is_chief()) detail::make_folder_for(path);
   options_.save_weights_only ? model().save_weights(path) : model().save(path);
   if (value) set_best(value);
   say("saved ", path);
@@ -170,17 +163,16 @@ BackupAndRestore::BackupAndRestore(std::string backup_dir, const BackupAndRestor
 
 void BackupAndRestore::on_train_begin() {
   Fit& fit = running_fit(model());
-  state_ = training_state(model());
+  state_ = Trainer::of(model()).training_state();
   batches_ = 0;
-  detail::make_folder_for(latest_backup(folder_));
-  const bool has_previous = exists(previous_backup(folder_));
-  if (!has_previous && !exists(latest_backup(folder_))) return;
-  try {
-    restore(latest_backup(folder_), state_, fit);
-  } catch (const Error&) {
-    if (!has_previous) throw;
-    restore(previous_backup(folder_), state_, fit);
-  }
+  // Only the chief needs the folder. `fit` gives its variables to the others.
+  const Tensor restored = distribute::is_chief() ? restore_newest(folder_, state_) : Tensor();
+  if (!on_any_rank(restored.defined())) return;
+  const auto progress =
+      distribute::broadcast(restored.defined() ? restored : zeros({5}, {.dtype = int64})).to_vector<std::int64_t>();
+  fit.epoch = static_cast<int>(progress[0]);
+  fit.first_batch = progress[1];
+  fit.feed.seek({progress[2], progress[3], progress[4]});
 }
 
 // It saves before the next batch rather than after the last, so that a resumed epoch always has a batch left.
@@ -195,6 +187,7 @@ void BackupAndRestore::on_epoch_end(int epoch, Logs& /*logs*/) {
 }
 
 void BackupAndRestore::save(int epoch, std::int64_t batch, bool batch_is_taken) const {
+  if (!distribute::is_chief()) return;
   const auto [seed, pass, taken] = running_fit(model()).feed.position();
   const std::array<std::int64_t, 5> progress{epoch, batch, seed, pass, batch_is_taken ? taken - 1 : taken};
   std::map<std::string, Tensor> arrays{{"progress", Tensor::copy_of(progress)}};
@@ -206,7 +199,7 @@ void BackupAndRestore::save(int epoch, std::int64_t batch, bool batch_is_taken) 
 
 void BackupAndRestore::on_train_end(const Logs& /*logs*/) {
   state_.clear();
-  if (!options_.delete_checkpoint) return;
+  if (!options_.delete_checkpoint || !distribute::is_chief()) return;
   fs::remove(previous_backup(folder_));
   fs::remove(latest_backup(folder_));
   std::error_code has_other_files;
@@ -224,6 +217,7 @@ CSVLogger::CSVLogger(std::string filename, const CSVLoggerOptions& options)
 }
 
 void CSVLogger::on_train_begin() {
+  if (!distribute::is_chief()) return;
   columns_.clear();
   detail::make_folder_for(filename_);
   if (!std::ofstream(filename_, options_.append ? std::ios::app : std::ios::trunc))
@@ -231,6 +225,7 @@ void CSVLogger::on_train_begin() {
 }
 
 void CSVLogger::on_epoch_end(int epoch, Logs& logs) {
+  if (!distribute::is_chief()) return;
   if (columns_.empty()) {
     std::ranges::copy(std::views::keys(logs), std::back_inserter(columns_));
     // Validation may start in a later epoch.

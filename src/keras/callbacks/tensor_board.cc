@@ -4,6 +4,7 @@
 #include "keras/support/checks.h"
 #include "keras/training/trainer.h"
 #include "tfcpp/core/file.h"
+#include "tfcpp/distribute/distribute.h"
 #include "tfcpp/keras/callbacks.h"
 #include "tfcpp/ops/array.h"
 #include "tfcpp/ops/math.h"
@@ -84,6 +85,7 @@ TensorBoard::~TensorBoard() = default;
 void TensorBoard::on_train_begin() {
   run_->batches = 0;
   const auto trace = options_.write_graph ? Trainer::of(model()).trace_of_fit() : std::nullopt;
+  if (!distribute::is_chief()) return;
   const Scope writing = run_->writing(options_.log_dir, "train", 0);
   if (trace) summary::graph(*trace);
 }
@@ -100,19 +102,21 @@ void TensorBoard::on_epoch_begin(int /*epoch*/) {
 void TensorBoard::on_train_batch_begin(std::int64_t /*batch*/) { run_->batch_start = Clock::now(); }
 
 void TensorBoard::on_train_batch_end(std::int64_t /*batch*/, const BatchLogs& logs) {
-  if (!options_.update_freq.is_due_after(++run_->batches)) return;
+  if (!options_.update_freq.is_due_after(++run_->batches) || !distribute::is_chief()) return;
   const Scope writing = run_->writing(options_.log_dir, "train", run_->batches);
   if (options_.write_steps_per_second) summary::scalar("batch_steps_per_second", per_second(1, run_->batch_start));
   for (const auto& [name, value] : logs.all()) summary::scalar("batch_" + name, value);
 }
 
 void TensorBoard::on_test_end(const Logs& logs) {
+  if (!distribute::is_chief()) return;
   const auto iterations = model().optimizer()->iterations().value().item<std::int64_t>();
   const Scope writing = run_->writing(options_.log_dir, "validation", iterations);
   for (const auto& [name, value] : logs) summary::scalar("evaluation_" + name + "_vs_iterations", value);
 }
 
 void TensorBoard::on_epoch_end(int epoch, Logs& logs) {
+  if (!distribute::is_chief()) return;
   Logs figures = logs;
   figures["learning_rate"] = cast(model().optimizer()->current_learning_rate(), float64).item<double>();
   if (options_.write_steps_per_second)

@@ -10,6 +10,7 @@
 #include "keras/support/assignments.h"
 #include "keras/support/checks.h"
 #include "keras/support/tensors.h"
+#include "keras/training/ranks.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/keras/constraints.h"
 #include "tfcpp/ops/array.h"
@@ -336,6 +337,11 @@ void OptimizerAccess::apply_at_rate(Optimizer& optimizer, const std::vector<Tens
   const std::vector<Gradient> all(gradients.begin(), gradients.end());
   optimizer.prepare(all, variables);
   optimizer.descend(all, variables, rate);
+}
+
+void Optimizer::apply_checked(const std::vector<Gradient>& gradients, const std::vector<Variable>& variables) {
+  prepare(gradients, variables);
+  with_shared_gradients(gradients, [&](const std::vector<Gradient>& shared) { take_step(shared, variables); });
 }
 
 void Optimizer::prepare(const std::vector<Gradient>& gradients, const std::vector<Variable>& variables) {

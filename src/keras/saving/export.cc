@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "keras/support/naming.h"
+#include "tfcpp/distribute/distribute.h"
 #include "tfcpp/keras/model.h"
 #include "tfcpp/keras/saving.h"
 #include "tfcpp/saving/saved_model.h"
@@ -83,6 +84,7 @@ void Model::export_saved_model(const std::string& folder) const {
   const Tracked root = Tracked::dict({{"_trained", std::make_shared<Weights>(trainable_weights(), true)},
                                       {"_frozen", std::make_shared<Weights>(non_trainable_weights(), false)},
                                       {"non_trainable_variables", non_trainable_weights(), true}});
+  if (!distribute::is_chief()) return;
   saved_model::save(root, folder, {{{"serve", signature}, {"serving_default", signature}}, {{"serve", serve}}});
 }
 

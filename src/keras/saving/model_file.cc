@@ -10,6 +10,7 @@
 #include "keras/saving/weights_layout.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/core/zip.h"
+#include "tfcpp/distribute/distribute.h"
 #include "tfcpp/keras/saving.h"
 
 namespace tfcpp::keras {
@@ -113,6 +114,7 @@ void require_weights(const Model& model, const char* method) {
 void Model::save(const std::string& filepath) const {
   detail::explaining("Cannot save", filepath, [&] {
     if (!filepath.ends_with(".keras")) throw InvalidArgumentError("expected a name that ends in .keras");
+    if (!distribute::is_chief()) return;
     const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
     const FileScope scope(*this);
     Config saved = serialize(*this);
@@ -136,7 +138,7 @@ void Model::save_weights(const std::string& filepath) const {
   if (!filepath.ends_with(".weights.h5"))
     throw InvalidArgumentError("save_weights: expected a name that ends in .weights.h5, got '", filepath, "'");
   require_weights(*this, "save_weights");
-  detail::replace_file(filepath, hdf5_image(Layout(*this).store()));
+  if (distribute::is_chief()) detail::replace_file(filepath, hdf5_image(Layout(*this).store()));
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it changes what the model computes.

@@ -3,6 +3,7 @@
 #include "keras/support/checks.h"
 #include "keras/support/seeds.h"
 #include "tfcpp/data/dataset.h"
+#include "tfcpp/distribute/distribute.h"
 
 namespace tfcpp::keras {
 namespace {
@@ -54,8 +55,10 @@ Feed::Feed(const Batches& batches, bool shuffle, Steps steps, const std::string&
   start_pass_ = [batches, shuffle](const Position& position) -> Pass {
     Batches pass = batches;
     if (shuffle) pass.shuffle(static_cast<std::uint64_t>(position.seed) + position.pass);
-    return [pass = std::move(pass), next = std::int64_t{0}]() mutable {
-      return next < pass.count() ? std::optional(pass[next++]) : std::nullopt;
+    return [pass = std::move(pass), next = std::int64_t{0}](bool is_wanted) mutable -> std::optional<Samples> {
+      if (next == pass.count()) return std::nullopt;
+      const std::int64_t batch = next++;
+      return is_wanted ? pass[batch] : Samples();
     };
   };
 }
@@ -70,7 +73,7 @@ Feed::Feed(const data::Dataset& dataset, const std::string& what, Steps steps, c
     throw InvalidArgumentError(what, ": the dataset is infinite, so it needs ", steps_name);
   if (count >= 0) count_ = count;
   start_pass_ = [dataset, form, what](const Position& /*position*/) -> Pass {
-    return [iterator = data::Iterator(dataset), form, what]() -> std::optional<Samples> {
+    return [iterator = data::Iterator(dataset), form, what](bool /*is_wanted*/) -> std::optional<Samples> {
       const auto components = iterator.next_components();
       if (!components) return std::nullopt;
       Samples batch = filled(form, *components);
@@ -82,9 +85,36 @@ Feed::Feed(const data::Dataset& dataset, const std::string& what, Steps steps, c
 
 Feed::Steps Feed::steps() const { return limit_ && count_ ? std::min(limit_, count_) : limit_ ? limit_ : count_; }
 
+void Feed::divide_among_ranks() {
+  is_divided_ = distribute::size() > 1;
+  if (!is_divided_) return;
+  position_.seed = distribute::broadcast(Tensor::copy_of(std::array{position_.seed})).item<std::int64_t>();
+  if (count_ && distribute::shards_data()) count_ = (*count_ + distribute::size() - 1) / distribute::size();
+}
+
+/// The ranks take turns, so that together they train on what one would with a batch that many times as large.
+std::optional<Samples> Feed::next_of_this_rank() {
+  std::int64_t own = 0;
+  for (int turn = 0; turn < (distribute::shards_data() ? distribute::size() : 1); ++turn) {
+    const bool is_own = !distribute::shards_data() || turn == distribute::rank();
+    const bool is_wanted = is_own || !stand_in_;
+    std::optional<Samples> batch = next_(is_wanted);
+    if (!batch) break;
+    if (is_own) own = count_samples(*batch, what_);
+    if (is_wanted) stand_in_ = std::move(batch);
+  }
+  if (!stand_in_) return std::nullopt;
+  const auto all = distribute::all_reduce(Tensor::copy_of(std::array{own})).item<std::int64_t>();
+  if (all == 0) return std::nullopt;
+  share_ = static_cast<double>(own) / static_cast<double>(all);
+  return stand_in_;
+}
+
 std::optional<Samples> Feed::take() {
   if (!next_) next_ = start_pass_(position_);
-  std::optional<Samples> batch = peeked_ ? std::exchange(peeked_, std::nullopt) : next_();
+  std::optional<Samples> batch = peeked_       ? std::exchange(peeked_, std::nullopt)
+                                 : is_divided_ ? next_of_this_rank()
+                                               : next_(true);
   if (batch) ++position_.taken;
   if (position_.taken == 0) throw InvalidArgumentError(what_, ": the dataset has no batches");
   return batch;

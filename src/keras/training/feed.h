@@ -24,6 +24,12 @@ class Feed {
   /// `what` names the caller in errors.
   Feed(const data::Dataset& dataset, const std::string& what, Steps steps, const std::string& steps_name);
 
+  /// From now on each rank gets batches of its own, and all take the same number. For a feed that has not been run.
+  void divide_among_ranks();
+  bool is_divided() const { return is_divided_; }
+  /// This rank's part of the samples in the ranks' present batches. If it is 0, its batch only stands in for one.
+  double share() const { return share_; }
+
   /// The batches in an epoch, if that is known.
   Steps steps() const;
   /// Calls `step` on each batch and its number, from `first`, while it returns true. An epoch goes on from where the
@@ -39,7 +45,9 @@ class Feed {
   void seek(const Position& position);
 
  private:
-  using Pass = std::function<std::optional<Samples>()>;
+  /// A batch that is not wanted may be empty.
+  using Pass = std::function<std::optional<Samples>(bool is_wanted)>;
+  std::optional<Samples> next_of_this_rank();
   std::optional<Samples> take();
 
   std::function<Pass(const Position&)> start_pass_;
@@ -49,6 +57,9 @@ class Feed {
   Steps limit_;
   Steps count_;  // Of a whole pass.
   bool is_dataset_ = false;
+  bool is_divided_ = false;
+  double share_ = 1;
+  std::optional<Samples> stand_in_;
   std::string what_;
 };
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "keras/support/checks.h"
-#include "keras/training/trainer.h"
+#include "keras/training/ranks.h"
 #include "tfcpp/data/dataset.h"
 #include "tfcpp/keras/callback.h"
 #include "tfcpp/ops/array.h"
@@ -35,7 +35,20 @@ CallbackList callbacks_for(Model& model, const Callbacks& given, const CallbackP
   return list;
 }
 
+StepLogs run_step(const Model& model, const Feed& feed, const Trainer::Step& step, const Samples& batch) {
+  return feed.is_divided() ? step_together(model, feed.share(), [&] { return step(batch).first; }) : step(batch).first;
+}
+
+/// A callback on one rank stops them all.
+bool is_stopped(std::atomic<bool>& flag, const Feed& feed) {
+  if (!feed.is_divided()) return flag;
+  if (!on_any_rank(flag)) return false;
+  flag = true;
+  return true;
+}
+
 Logs train_pass(Model& model, Fit& fit, CallbackList& hooks) {
+  Trainer& trainer = Trainer::of(model);
   Trainer::Step step;
   StepLogs last;
   const auto read_logs = [&] { return logs_after(model, last); };
@@ -44,10 +57,11 @@ Logs train_pass(Model& model, Fit& fit, CallbackList& hooks) {
     std::optional<Samples> weighed;
     if (!fit.class_weight.empty()) weighed = weigh_classes(batch, fit.class_weight);
     const Samples& data = weighed ? *weighed : batch;
-    if (!step) step = Trainer::of(model).prepare(Phase::train, data);
-    last = step(data).first;
+    if (!step) step = trainer.prepare(Trainer::phase_of_fit(), data);
+    if (fit.feed.is_divided()) trainer.share().assign(fit.feed.share());
+    last = run_step(model, fit.feed, step, data);
     hooks.on_train_batch_end(number, BatchLogs(read_logs));
-    return !model.stop_training;
+    return !is_stopped(model.stop_training, fit.feed);
   });
   return read_logs();
 }
@@ -62,9 +76,9 @@ Logs test_pass(Model& model, Feed& feed, CallbackList& hooks) {
   feed.run_epoch(0, [&](std::int64_t number, const Samples& batch) {
     hooks.on_test_batch_begin(number);
     if (!step) step = Trainer::of(model).prepare(Phase::test, batch);
-    last = step(batch).first;
+    last = run_step(model, feed, step, batch);
     hooks.on_test_batch_end(number, BatchLogs(read_logs));
-    return !model.stop_evaluating;
+    return !is_stopped(model.stop_evaluating, feed);
   });
   feed.rewind();
   Logs logs = read_logs();
@@ -161,6 +175,8 @@ History run_fit(Model& model, Feed training, std::optional<Feed> validation, con
   Trainer& trainer = Trainer::of(model);
   const auto claim = trainer.claim_metrics();
   trainer.settings();
+  training.divide_among_ranks();
+  if (validation) validation->divide_among_ranks();
   Fit fit{std::move(training), options.class_weight, require_non_negative(options.initial_epoch, "initial_epoch")};
   const RunningFit running(trainer, fit);
   CallbackList hooks = callbacks_for(model, options.callbacks, {options.verbose, options.epochs, fit.feed.steps()});
@@ -169,8 +185,9 @@ History run_fit(Model& model, Feed training, std::optional<Feed> validation, con
 
   model.stop_training = false;
   hooks.on_train_begin();
+  if (fit.feed.is_divided()) follow_chief(model);
   Logs logs;
-  for (; fit.epoch < options.epochs && !model.stop_training; ++fit.epoch) {
+  for (; fit.epoch < options.epochs && !is_stopped(model.stop_training, fit.feed); ++fit.epoch) {
     if (fit.first_batch == 0) model.reset_metrics();
     hooks.on_epoch_begin(fit.epoch);
     logs = train_pass(model, fit, hooks);

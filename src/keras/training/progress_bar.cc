@@ -9,6 +9,8 @@
 #include <iostream>
 #include <utility>
 
+#include "tfcpp/distribute/distribute.h"
+
 namespace tfcpp::keras {
 namespace {
 
@@ -38,7 +40,10 @@ std::string figure_text(double value) {
 }  // namespace
 
 ProgressBar::ProgressBar(std::string title, std::optional<std::int64_t> steps, int verbose)
-    : title_(std::move(title)), steps_(steps), silent_(verbose == 0), animated_(verbose == 1 && on_terminal()) {}
+    : title_(std::move(title)),
+      steps_(steps),
+      silent_(verbose == 0 || !distribute::is_chief()),
+      animated_(!silent_ && verbose == 1 && on_terminal()) {}
 
 ProgressBar::~ProgressBar() {
   if (line_is_open_) std::cout << '\n' << std::flush;  // An error cut the pass short.
@@ -75,6 +80,7 @@ std::string ProgressBar::line(const Logs& logs) const {
 }
 
 void print_line(const std::string& text) {
+  if (!distribute::is_chief()) return;
   std::cout << detail::concat(on_terminal() ? kEraseLine : "", text, '\n') << std::flush;
 }
 

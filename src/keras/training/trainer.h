@@ -25,7 +25,7 @@ struct Fit {
 /// What a model was compiled with, and its traced steps.
 class Trainer {
  public:
-  enum class Phase : std::uint8_t { train, test, predict };
+  enum class Phase : std::uint8_t { train, train_together, test, predict };
   /// The figures of training or testing, or the outputs of prediction.
   using Result = std::pair<StepLogs, Tensors>;
   /// Runs one batch as one traced call.
@@ -51,6 +51,11 @@ class Trainer {
   Step prepare(Phase phase, const Samples& batch);
   /// The trace of the running `fit`'s step, unless it runs eagerly. Only for `on_train_begin`.
   std::optional<ConcreteFunction> trace_of_fit();
+  /// Every variable that the running `fit` may change, in an order that another process finds too.
+  std::vector<Variable> training_state();
+  static Phase phase_of_fit();
+  /// This rank's part of the samples that all ranks train on in a step.
+  const Variable& share();
   void forget_traces();
   Explanation explain() const;
 
@@ -64,11 +69,13 @@ class Trainer {
  private:
   struct Traces;
   std::shared_ptr<const Traces> traces() const;
+  Result take_step(Phase phase, const Samples& batch);
   bool freezing_has_changed() const;
   void follow_freezing();
 
   Model* model_;
   std::optional<Settings> compiled_;
+  std::optional<Variable> share_;
   std::optional<std::vector<Variable>> trained_;  // The weights that were trainable when the steps were traced.
   std::recursive_mutex metrics_mutex_;            // A callback may evaluate during `fit`.
   mutable std::mutex traces_mutex_;

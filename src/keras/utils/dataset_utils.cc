@@ -5,6 +5,7 @@
 
 #include "keras/support/checks.h"
 #include "keras/utils/directory_index.h"
+#include "tfcpp/distribute/distribute.h"
 #include "tfcpp/graph/graph.h"
 #include "tfcpp/numpy/random.h"
 #include "tfcpp/ops/debugging.h"
@@ -21,7 +22,8 @@ using Load = std::function<Tensor(const Tensor& path)>;
 const data::MapOptions kParallel{.num_parallel_calls = data::AUTOTUNE};
 
 std::int64_t seed_or_drawn(const std::optional<std::int64_t>& seed) {
-  return seed ? *seed : np::random::randint(1'000'000).item<std::int64_t>();
+  const std::optional<std::int64_t> chosen = seed ? seed : distribute::draw_shared_seed();
+  return chosen ? *chosen : np::random::randint(1'000'000).item<std::int64_t>();
 }
 
 std::int64_t shuffle_buffer(const std::optional<std::int64_t>& batch_size) {
