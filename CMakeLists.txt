@@ -29,7 +29,8 @@ add_subdirectory(src/cli)
 add_subdirectory(tools)
 include(cmake/Install.cmake)
 
-if(PROJECT_IS_TOP_LEVEL)
+option(TFCPP_DEVELOP "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+if(TFCPP_DEVELOP)
   enable_testing()
   # For tests: any number of ranks, which talk through shared memory alone.
   find_program(MPIRUN mpirun)

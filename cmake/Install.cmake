@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS tfcpp EXPORT tfcpp RUNTIME_DEPENDENCY_SET needed
   LIBRARY COMPONENT library NAMELINK_COMPONENT development)
-install(TARGETS tfcpp_cli COMPONENT program)
+install(TARGETS tfcpp_cli RUNTIME_DEPENDENCY_SET needed RUNTIME COMPONENT program)
 install(DIRECTORY include/tfcpp ${PROJECT_BINARY_DIR}/generated/include/tfcpp TYPE INCLUDE COMPONENT development)
 
 # The libraries that ours needs are looked for beside it, and then where they were when it was built.
@@ -11,14 +11,19 @@ cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 file(RELATIVE_PATH program_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(tfcpp PROPERTIES INSTALL_RPATH "$ORIGIN;${dependency_folder}")
 set_target_properties(tfcpp_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${program_to_library};${dependency_folder}")
+install(TARGETS tfcpp_onednn RUNTIME_DEPENDENCY_SET needed_to_train LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT training)
 if(TARGET tfcpp_mpi)
   install(TARGETS tfcpp_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT mpi)
-  set_target_properties(tfcpp_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
-# Only on request: copies of those libraries, without libtensorflow and the C library.
-install(RUNTIME_DEPENDENCY_SET needed DIRECTORIES ${dependency_folder}
-  PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|pthread|resolv|rt))\\.so"
-  LIBRARY COMPONENT dependencies EXCLUDE_FROM_ALL)
+
+# Only on request: copies of those libraries, without libtensorflow, MPI and the C library.
+set(c_library "^(ld-linux.*|lib(c|dl|m|pthread|resolv|rt))\\.so")
+foreach(component dependencies training_dependencies)
+  install(CODE "if(POLICY CMP0207)\ncmake_policy(SET CMP0207 NEW)\nendif()" COMPONENT ${component} EXCLUDE_FROM_ALL)
+endforeach()
+install(RUNTIME_DEPENDENCY_SET needed PRE_EXCLUDE_REGEXES ${c_library} LIBRARY COMPONENT dependencies EXCLUDE_FROM_ALL)
+install(RUNTIME_DEPENDENCY_SET needed_to_train PRE_EXCLUDE_REGEXES ${c_library}
+  LIBRARY COMPONENT training_dependencies EXCLUDE_FROM_ALL)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tfcpp)
 install(EXPORT tfcpp NAMESPACE tfcpp:: FILE tfcppConfig.cmake DESTINATION ${package_folder} COMPONENT development)

@@ -20,7 +20,7 @@ add_custom_command(
   COMMENT "Generating the raw ops")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/src/(cli|distribute/mpi)/[^/]+$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|distribute/mpi|kernels/onednn)/[^/]+$")
 list(REMOVE_ITEM sources ${schema_sources})
 add_library(tfcpp SHARED ${sources} ${generated_ops})
 add_library(tfcpp::tfcpp ALIAS tfcpp)
@@ -30,7 +30,7 @@ target_include_directories(tfcpp SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}/in
 target_link_libraries(tfcpp INTERFACE $<INSTALL_INTERFACE:${CXX_RUNTIME}> $<INSTALL_INTERFACE:-pthread>)
 set_target_properties(tfcpp PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_options(tfcpp PRIVATE -fno-semantic-interposition)
-target_link_libraries(tfcpp PRIVATE tfcpp_schema DNNL::dnnl Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(tfcpp PRIVATE tfcpp_schema Threads::Threads ${CMAKE_DL_LIBS})
 find_package(Snappy CONFIG REQUIRED)
 target_link_libraries(tfcpp PRIVATE ${ZIP_LIBRARY} absl::crc32c utf8_range::utf8_validity Snappy::snappy)
 # nodelete, because idle worker threads outlive a dlclose.
@@ -62,15 +62,21 @@ target_link_libraries(tfcpp PRIVATE
 # HighFive would otherwise print warnings, as on reading a narrower type.
 set_source_files_properties(keras/saving/hdf5.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
 
-# Optional, and opened only under mpirun, so that no program links MPI.
+# A library that tfcpp opens at first need, so that a program which does not need it neither links nor ships it.
+function(add_module name source dependency)
+  add_library(${name} MODULE ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE ${dependency})
+  target_link_options(${name} PRIVATE $<$<NOT:$<BOOL:${TFCPP_SANITIZED}>>:LINKER:--no-undefined>)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(tfcpp ${name})
+endfunction()
+
+add_module(tfcpp_onednn kernels/onednn/module.cc DNNL::dnnl)
 find_package(MPI COMPONENTS C)
 if(MPI_FOUND)
-  add_library(tfcpp_mpi MODULE distribute/mpi/module.cc)
-  target_include_directories(tfcpp_mpi PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+  add_module(tfcpp_mpi distribute/mpi/module.cc MPI::MPI_C)
   target_compile_definitions(tfcpp_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(tfcpp_mpi PRIVATE MPI::MPI_C)
-  add_dependencies(tfcpp tfcpp_mpi)
-  set_target_properties(tfcpp PROPERTIES BUILD_RPATH $ORIGIN)
 endif()
 
 # Each kernel is compiled for AVX-512, AVX2 and SSE2, and chosen at run time. Contraction is off so that a fused chain

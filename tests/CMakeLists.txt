@@ -77,8 +77,8 @@ add_test(NAME Docs.PythonToCppRowsExist
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/docs/python_to_cpp_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 
 find_package(Eigen3 CONFIG REQUIRED)
-find_package(OpenCV CONFIG REQUIRED COMPONENTS core)
-target_link_libraries(interop_tests PRIVATE Eigen3::Eigen opencv_core)
+find_package(OpenCV CONFIG REQUIRED COMPONENTS core imgcodecs)
+target_link_libraries(interop_tests PRIVATE Eigen3::Eigen opencv_core opencv_imgcodecs)
 add_test(NAME Docs.CodeCompiles
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual_test.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER}
     "-I$<JOIN:$<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>;${OpenCV_INCLUDE_DIRS},;-I>"
@@ -121,8 +121,16 @@ if(NOT TFCPP_SANITIZED)
   add_test(NAME Plugin.LoadsQuietlyAndUnloads COMMAND plugin_host $<TARGET_FILE:plugin>)
   set_tests_properties(Plugin.LoadsQuietlyAndUnloads PROPERTIES
     PASS_REGULAR_EXPRESSION "^threads 1, libtensorflow 0, result 257, result 257\n?$")
+  add_executable(clashing_host reliability/plugin_host.cc)
+  target_compile_definitions(clashing_host PRIVATE WITH_ANOTHER_PROTOBUF)
+  target_link_libraries(clashing_host PRIVATE ${CMAKE_DL_LIBS} -rdynamic)
+  add_test(NAME Plugin.IsIsolatedFromAnotherProtobuf COMMAND clashing_host $<TARGET_FILE:plugin>)
   add_test(NAME Sweep.NoMistakeEndsTheProcess COMMAND op_sweep 1)
   set_tests_properties(Sweep.NoMistakeEndsTheProcess PROPERTIES COST 100)
+  find_program(SYSTEM_COMPILER g++ PATHS /usr/bin NO_DEFAULT_PATH)
+  find_program(CLANG_COMPILER clang++-22)
   add_test(NAME Install.ServesAProjectOutside
-    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER}
+      "$<$<BOOL:${SYSTEM_COMPILER}>:${CLANG_COMPILER};${SYSTEM_COMPILER}>"
+    COMMAND_EXPAND_LISTS)
 endif()

@@ -1,10 +1,10 @@
 // Joining a job, and what a rank knows of it.
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <random>
 
+#include "core/modules.h"
 #include "core/settings.h"
 #include "distribute/job.h"
 
@@ -20,14 +20,8 @@ bool was_launched() {
 }
 
 std::unique_ptr<Transport> start_mpi() {
-  // Global, because MPI's own plugins look for its symbols.
-  void* module = dlopen("libtfcpp_mpi.so", RTLD_NOW | RTLD_GLOBAL);
-  if (module == nullptr) {
-    throw FailedPreconditionError("A program that mpirun starts needs tfcpp's MPI module, which could not be opened: ",
-                                  dlerror(), ". Build tfcpp where CMake finds MPI");
-  }
-  std::unique_ptr<Transport> transport(
-      reinterpret_cast<decltype(&tfcpp_start_mpi)>(dlsym(module, "tfcpp_start_mpi"))());
+  void* start = function_of_module("mpi", "tfcpp_start_mpi", "A program that mpirun starts");
+  std::unique_ptr<Transport> transport(reinterpret_cast<decltype(&tfcpp_start_mpi)>(start)());
   if (!transport)
     throw FailedPreconditionError("distribute::initialize starts MPI, but the program has already done so");
   return transport;

@@ -1,7 +1,6 @@
 #include "kernels/cpu.h"
 
 #include <hwy/targets.h>
-#include <oneapi/dnnl/dnnl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,7 +18,6 @@ void kernels::choose_instruction_set() {
       throw InvalidArgumentError("TFCPP_MAX_ISA must be 'avx2' or 'sse2', got '", cap, "'");
     // Highway gives better targets lower bits.
     hwy::DisableTargets((cap == "avx2" ? HWY_AVX2 : HWY_SSE2) - 1);
-    dnnl_set_max_cpu_isa(cap == "avx2" ? dnnl_cpu_isa_avx2 : dnnl_cpu_isa_sse41);
     return true;
   }();
 }

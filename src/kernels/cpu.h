@@ -6,7 +6,7 @@
 
 namespace tfcpp::kernels {
 
-/// Applies `TFCPP_MAX_ISA` to Highway and oneDNN. It must come before any kernel is made.
+/// Applies `TFCPP_MAX_ISA` to Highway. It must come before any kernel is made.
 void choose_instruction_set();
 
 /// Whether the kernels can use AVX-512's products of bfloat16 pairs.

@@ -1,127 +1,30 @@
 #include "kernels/onednn_convolution.h"
 
 #include <cmath>
-#include <oneapi/dnnl/dnnl.hpp>
-#include <oneapi/dnnl/dnnl_threadpool.hpp>
 
-#include "core/immortal.h"
-#include "kernels/onednn.h"
+#include "core/modules.h"
+#include "core/settings.h"
+#include "kernels/onednn/module.h"
 #include "kernels/reduce_loops.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp::kernels {
 namespace {
 
-using Layout = dnnl::memory::desc;
-using Tag = dnnl::memory::format_tag;
-
-const dnnl::engine& cpu() {
-  static const Immortal<dnnl::engine> engine(dnnl::engine::kind::cpu, 0);
-  return *engine;
+Kernel build(OneDnn::Build OneDnn::* which, const Window& window, std::int64_t filters, int threads) {
+  static const OneDnn onednn = [] {
+    OneDnn functions;
+    void* start = function_of_module("onednn", "tfcpp_start_onednn", "The gradient of a convolution");
+    reinterpret_cast<decltype(&tfcpp_start_onednn)>(start)(parallel_for, settings::environment("TFCPP_MAX_ISA"),
+                                                           &functions);
+    return functions;
+  }();
+  try {
+    return (onednn.*which)(window, filters, threads);
+  } catch (const std::exception& error) {
+    throw InternalError("oneDNN could not prepare a convolution: ", error.what());
+  }
 }
-
-struct Argument {
-  int role;
-  const Layout& layout;
-  const void* data;
-};
-
-/// A oneDNN primitive on a fixed number of threads, with its scratch memory supplied by the caller.
-class Primitive {
- public:
-  /// `describe` makes a primitive descriptor from the attributes that it is given.
-  template <class Describe>
-  Primitive(int threads, Describe describe) : threads_(threads) {
-    dnnl_threadpool_interop_set_max_concurrency(threads);
-    dnnl::primitive_attr attributes;
-    attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
-    try {
-      const dnnl::primitive_desc description = describe(attributes);
-      primitive_ = dnnl::primitive(description.get());
-      scratch_ = description.scratchpad_desc();
-      filter_ = description.weights_desc(0).is_zero() ? description.diff_weights_desc(0) : description.weights_desc(0);
-    } catch (const dnnl::error& error) {
-      throw InternalError("oneDNN could not prepare a convolution: ", error.what());
-    }
-  }
-
-  std::size_t scratch_bytes() const { return aligned(scratch_.get_size()); }
-  /// The layout in which it wants the filter.
-  const Layout& filter() const { return filter_; }
-
-  void run(std::initializer_list<Argument> arguments, std::byte* scratch) const {
-    std::unordered_map<int, dnnl::memory> memories;
-    for (const auto& [role, layout, data] : arguments)
-      memories.emplace(role, dnnl::memory(layout, cpu(), const_cast<void*>(data)));
-    memories.emplace(DNNL_ARG_SCRATCHPAD, dnnl::memory(scratch_, cpu(), scratch));
-    OneDnnThreads pool(threads_);
-    primitive_.execute(dnnl::threadpool_interop::make_stream(cpu(), &pool), memories);
-  }
-
- private:
-  int threads_;
-  dnnl::primitive primitive_;
-  Layout scratch_;
-  Layout filter_;
-};
-
-/// Copies a filter from one layout to another.
-class Relayout {
- public:
-  Relayout(const Layout& from, const Layout& to) : from_(from), to_(to) {
-    dnnl_threadpool_interop_set_max_concurrency(1);
-    reorder_ = dnnl::reorder(dnnl::reorder::primitive_desc(cpu(), from, cpu(), to));
-  }
-
-  void operator()(const void* in, void* out) const {
-    dnnl::memory source(from_, cpu(), const_cast<void*>(in));
-    dnnl::memory target(to_, cpu(), out);
-    OneDnnThreads pool(1);
-    reorder_.execute(dnnl::threadpool_interop::make_stream(cpu(), &pool), source, target);
-  }
-
- private:
-  Layout from_;
-  Layout to_;
-  dnnl::reorder reorder_;
-};
-
-/// A convolution in oneDNN's terms.
-struct Problem {
-  Problem(const Window& w, std::int64_t filters, int most_threads)
-      : images({w.batch, w.channels, w.height.input, w.width.input}, kFloat, Tag::nhwc),
-        output({w.batch, filters, w.height.output, w.width.output}, kFloat, Tag::nhwc),
-        filter({filters, w.channels, w.height.size, w.width.size}, kFloat, Tag::hwio),
-        any_filter(filter.get_dims(), kFloat, Tag::any),
-        strides{w.height.stride, w.width.stride},
-        gaps{w.height.dilation - 1, w.width.dilation - 1},
-        before{w.height.pad_before, w.width.pad_before},
-        after{w.height.pad_after(), w.width.pad_after()},
-        taps(w.height.size * w.width.size * w.channels),
-        pixels(w.batch * w.output_pixels()),
-        threads(threads_to_multiply(static_cast<double>(taps * filters) * static_cast<double>(pixels), most_threads)) {}
-
-  dnnl::convolution_forward::primitive_desc forward(const dnnl::primitive_attr& attributes) const {
-    return {
-        cpu(),     dnnl::prop_kind::forward_training, kDirect, images, any_filter, output, strides, gaps, before, after,
-        attributes};
-  }
-
-  template <class Backward>
-  Primitive backward() const {
-    return {threads, [&](const dnnl::primitive_attr& attributes) {
-              return typename Backward::primitive_desc(cpu(), kDirect, images, any_filter, output, strides, gaps,
-                                                       before, after, forward(attributes), attributes);
-            }};
-  }
-
-  static constexpr auto kFloat = dnnl::memory::data_type::f32;
-  static constexpr auto kDirect = dnnl::algorithm::convolution_direct;
-  Layout images, output, filter, any_filter;
-  dnnl::memory::dims strides, gaps, before, after;
-  std::int64_t taps, pixels;
-  int threads;
-};
 
 /// True if a value is not finite, and sometimes if they are only huge.
 bool may_be_non_finite(const float* values, std::int64_t count) {
@@ -146,34 +49,19 @@ void spread_non_finite(const float* factor, std::int64_t factor_rows, float* pro
 }  // namespace
 
 Kernel onednn_input_gradient(const Window& window, std::int64_t filters, int threads) {
-  const Problem problem(window, filters, threads);
-  const Primitive primitive = problem.backward<dnnl::convolution_backward_data>();
-  const auto run = [=](const Frame& frame) {
-    primitive.run({{DNNL_ARG_DIFF_DST, problem.output, frame.inputs[2]},
-                   {DNNL_ARG_WEIGHTS, primitive.filter(), frame.packed[0]},
-                   {DNNL_ARG_DIFF_SRC, problem.images, frame.outputs[0]}},
-                  frame.scratch);
-  };
-  return {.run = run,
-          .scratch_bytes = primitive.scratch_bytes(),
-          .packings = {{1, primitive.filter().get_size(), "", Relayout(problem.filter, primitive.filter())}}};
+  return build(&OneDnn::input_gradient, window, filters, threads);
 }
 
 Kernel onednn_filter_gradient(const Window& window, std::int64_t filters, int threads) {
-  const Problem problem(window, filters, threads);
-  const Primitive primitive = problem.backward<dnnl::convolution_backward_weights>();
-  const auto run = [=, relayout = Relayout(primitive.filter(), problem.filter)](const Frame& frame) {
-    std::byte* blocked = frame.scratch + primitive.scratch_bytes();
-    primitive.run({{DNNL_ARG_SRC, problem.images, frame.inputs[0]},
-                   {DNNL_ARG_DIFF_DST, problem.output, frame.inputs[2]},
-                   {DNNL_ARG_DIFF_WEIGHTS, primitive.filter(), blocked}},
-                  frame.scratch);
-    relayout(blocked, frame.outputs[0]);
-    if (window.is_padded() && may_be_non_finite(frame.out<float>(), problem.taps * filters)) {
-      spread_non_finite(frame.in<float>(2), problem.pixels, frame.out<float>(), problem.taps, filters);
-    }
+  Kernel kernel = build(&OneDnn::filter_gradient, window, filters, threads);
+  if (!window.is_padded()) return kernel;
+  const std::int64_t taps = window.height.size * window.width.size * window.channels;
+  kernel.run = [=, run = kernel.run](const Frame& frame) {
+    run(frame);
+    if (may_be_non_finite(frame.out<float>(), taps * filters))
+      spread_non_finite(frame.in<float>(2), window.batch * window.output_pixels(), frame.out<float>(), taps, filters);
   };
-  return {.run = run, .scratch_bytes = primitive.scratch_bytes() + primitive.filter().get_size()};
+  return kernel;
 }
 
 }  // namespace tfcpp::kernels

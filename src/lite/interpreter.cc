@@ -11,7 +11,7 @@ using Ports = std::vector<Model::Port>;
 
 std::map<std::string, TensorDetails> by_key(const Ports& ports) {
   std::map<std::string, TensorDetails> details;
-  for (const auto& [key, port] : ports) details.emplace(key, port);
+  for (const Model::Port& port : ports) details.emplace(port.key, port.details);
   return details;
 }
 
@@ -50,7 +50,8 @@ std::map<std::string, Tensor> SignatureRunner::operator()(const std::map<std::st
                                detail::join(std::views::keys(inputs)));
   }
   std::vector<Tensor> ordered;
-  for (const auto& [key, details] : signature.inputs) require_dtype(details, key, ordered.emplace_back(inputs.at(key)));
+  for (const Model::Port& port : signature.inputs)
+    require_dtype(port.details, port.key, ordered.emplace_back(inputs.at(port.key)));
   std::map<std::string, Tensor> outputs;
   for (std::size_t i = 0; const Tensor& output : model_->run(position_, ordered))
     outputs[signature.outputs[i++].key] = output;

@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
-#include <climits>
 #include <cstring>
 #include <set>
 
@@ -18,29 +17,10 @@ using litert::get;
 using litert::Handle;
 using litert::Owned;
 
-/// By LiteRT's number for the type.
-constexpr std::array kDTypes{invalid,  float32,   int32,  uint8,   int64,   string,     bool_,
-                             int16,    complex64, int8,   float16, float64, complex128, uint64,
-                             resource, variant,   uint32, uint16,  invalid, bfloat16};
-
 std::vector<Handle> list(auto count, auto item, Handle owner) {
   std::vector<Handle> items(get<std::size_t>(count, owner));
   for (std::size_t i = 0; i < items.size(); ++i) items[i] = get<Handle>(item, owner, i);
   return items;
-}
-
-Shape shape_of(const litert::Layout& layout) {
-  return Dims(layout.dimensions.begin(),
-              layout.dimensions.begin() + std::min<std::size_t>(layout.rank, litert::Layout::max_rank));
-}
-
-litert::Layout layout_of(const Shape& shape) {
-  if (std::cmp_greater(shape.rank(), litert::Layout::max_rank) || !shape.is_fully_defined() ||
-      shape.num_elements() > INT_MAX)
-    throw InvalidArgumentError("LiteRT takes up to 8 axes and 2^31 elements, got the shape ", shape);
-  litert::Layout layout{.rank = static_cast<std::uint32_t>(shape.rank())};
-  std::ranges::transform(shape, layout.dimensions.begin(), [](std::int64_t size) { return static_cast<int>(size); });
-  return layout;
 }
 
 QuantizationParameters quantization_of(Handle tensor) {
@@ -62,14 +42,22 @@ TensorDetails details_of(Handle tensor) {
           .index = static_cast<int>(get<std::uint32_t>(api().GetTensorIndex, tensor)),
           .shape = shape_of(layout),
           .shape_signature = shape_of(layout),
-          .dtype = element < std::ssize(kDTypes) ? kDTypes.at(element) : invalid,
+          .dtype = dtype_of_element(element),
           .quantization_parameters = quantization_of(tensor)};
+}
+
+/// Null unless the tensor is a constant.
+const void* values_of(Handle tensor) {
+  const void* values = nullptr;
+  return get<std::size_t>(api().GetWeightsBytes, get<Handle>(api().GetTensorWeights, tensor), &values) > 0 ? values
+                                                                                                           : nullptr;
 }
 
 std::vector<Model::Port> ports_of(Handle signature, auto count, auto name, auto item) {
   std::vector<Model::Port> ports;
   for (Handle tensor : list(count, item, signature))
-    ports.push_back({get<const char*>(name, signature, ports.size()), details_of(tensor)});
+    ports.push_back(
+        {get<const char*>(name, signature, ports.size()), details_of(tensor), values_of(tensor) != nullptr});
   return ports;
 }
 
@@ -78,27 +66,9 @@ void add_options(Handle options, const char* group, const std::string& text) {
       api().AddOpaqueOptions(options, get<Handle>(api().CreateOpaqueOptions, group, strdup(text.c_str()), std::free)));
 }
 
-/// Memory for a tensor, which LiteRT may read a little past the end of.
-struct Lent {
-  Lent(const Model::Port& port, const Shape& shape) {
-    const DType dtype = port.details.dtype;
-    if (dtype == invalid || !is_plain(dtype))
-      throw UnimplementedError("'", port.key, "' is ", dtype, ", but only numbers and bools pass to and from LiteRT");
-    const litert::TensorType type{static_cast<int>(std::ranges::find(kDTypes, dtype) - kDTypes.begin()),
-                                  layout_of(shape)};
-    const std::size_t bytes = shape.num_elements() * size_of(dtype) + Buffer::alignment;
-    tensor = Tensor(dtype, shape, Buffer::allocate(bytes));
-    buffer = {get<Handle>(api().CreateTensorBufferFromHostMemory, &type, tensor.buffer().data(), bytes, nullptr),
-              api().DestroyTensorBuffer};
-  }
-
-  Tensor tensor;
-  Owned buffer{nullptr, nullptr};
-};
-
-std::vector<Handle> handles_of(const std::vector<Lent>& all) {
+std::vector<Handle> handles_of(const std::vector<LentMemory>& all) {
   std::vector<Handle> handles;
-  std::ranges::transform(all, std::back_inserter(handles), [](const Lent& lent) { return lent.buffer.get(); });
+  std::ranges::transform(all, std::back_inserter(handles), &LentMemory::handle);
   return handles;
 }
 
@@ -145,16 +115,14 @@ void Model::read_signatures() {
         ports_of(handle, lite.GetNumSignatureInputs, lite.GetSignatureInputName, lite.GetSignatureInputTensorByIndex),
         ports_of(handle, lite.GetNumSignatureOutputs, lite.GetSignatureOutputName,
                  lite.GetSignatureOutputTensorByIndex));
-    std::vector<Shape>& shapes = present_shapes_.emplace_back();
+    std::vector<Shape>& shapes = states_.emplace_back().input_shapes;
     for (Port& input : signature.inputs) {
       input.details.shape = shape_of(
           get<litert::Layout>(lite.GetCompiledModelInputTensorLayout, compiled_.get(), position, shapes.size()));
       shapes.push_back(input.details.shape);
     }
-    std::vector<litert::Layout> layouts(signature.outputs.size());
-    check_with_messages(
-        lite.GetCompiledModelOutputTensorLayouts(compiled_.get(), position, layouts.size(), layouts.data(), false));
-    for (std::size_t i = 0; i < layouts.size(); ++i) signature.outputs[i].details.shape = shape_of(layouts[i]);
+    for (std::size_t i = 0; const Shape& shape : present_output_shapes(position, false))
+      signature.outputs[i++].details.shape = shape;
   }
   if (signatures_.empty()) throw DataLossError("it has no graph");
 }
@@ -166,10 +134,8 @@ std::int64_t Model::parameter_count() const {
   for (Handle graph : list(lite.GetNumModelSubgraphs, lite.GetModelSubgraph, model_.get())) {
     for (Handle op : list(lite.GetNumSubgraphOps, lite.GetSubgraphOp, graph)) {
       for (Handle tensor : list(lite.GetNumOpInputs, lite.GetOpInput, op)) {
-        const void* values = nullptr;
-        if (tensor == nullptr ||
-            get<std::size_t>(lite.GetWeightsBytes, get<Handle>(lite.GetTensorWeights, tensor), &values) == 0)
-          continue;
+        const void* values = tensor != nullptr ? values_of(tensor) : nullptr;
+        if (values == nullptr) continue;
         const TensorDetails details = details_of(tensor);
         if ((is_floating(details.dtype) || !details.quantization_parameters.scales.empty()) &&
             counted.insert(values).second)
@@ -190,17 +156,23 @@ void Model::check_with_messages(litert::Status status) const {
   throw InvalidArgumentError("LiteRT: ", absl::StrReplaceAll(absl::StripAsciiWhitespace(messages), {{"\n", " "}}));
 }
 
-std::vector<Shape> Model::resize(std::size_t signature, const std::vector<Shape>& input_shapes) {
+void Model::resize(std::size_t signature, const std::vector<Shape>& input_shapes) {
   for (std::size_t i = 0; i < input_shapes.size(); ++i) {
-    if (input_shapes[i] == present_shapes_[signature][i]) continue;
+    Shape& present = states_[signature].input_shapes[i];
+    if (input_shapes[i] == present) continue;
     const litert::Layout layout = layout_of(input_shapes[i]);
+    if (layout.rank == 0 || input_shapes[i].num_elements() == 0)
+      throw InvalidArgumentError("LiteRT cannot resize an input to the shape ", input_shapes[i]);
     check_with_messages(api().CompiledModelResizeInputTensorNonStrict(compiled_.get(), signature, i,
                                                                       layout.dimensions.data(), layout.rank));
-    present_shapes_[signature][i] = input_shapes[i];
+    present = input_shapes[i];
   }
+}
+
+std::vector<Shape> Model::present_output_shapes(std::size_t signature, bool should_allocate) const {
   std::vector<litert::Layout> layouts(signatures_[signature].outputs.size());
-  check_with_messages(
-      api().GetCompiledModelOutputTensorLayouts(compiled_.get(), signature, layouts.size(), layouts.data(), true));
+  check_with_messages(api().GetCompiledModelOutputTensorLayouts(compiled_.get(), signature, layouts.size(),
+                                                                layouts.data(), should_allocate));
   std::vector<Shape> shapes;
   std::ranges::transform(layouts, std::back_inserter(shapes), shape_of);
   return shapes;
@@ -208,25 +180,33 @@ std::vector<Shape> Model::resize(std::size_t signature, const std::vector<Shape>
 
 std::vector<Shape> Model::output_shapes(std::size_t signature, const std::vector<Shape>& input_shapes) {
   const std::scoped_lock lock(mutex_);
-  return resize(signature, input_shapes);
+  resize(signature, input_shapes);
+  return present_output_shapes(signature, true);
 }
 
 std::vector<Tensor> Model::run(std::size_t signature, const std::vector<Tensor>& inputs) {
   std::vector<Shape> shapes;
-  std::vector<Lent> given;
-  for (const Tensor& input : inputs) {
-    const Port& port = signatures_[signature].inputs[given.size()];
-    Tensor& copy = given.emplace_back(port, shapes.emplace_back(input.shape())).tensor;
-    std::ranges::copy(input.bytes(), copy.mutable_bytes().begin());
-  }
+  std::vector<LentMemory> given;
+  std::ranges::transform(inputs, std::back_inserter(shapes), &Tensor::shape);
+  std::ranges::transform(inputs, std::back_inserter(given), LentMemory::copy_of);
+
   const std::scoped_lock lock(mutex_);
-  std::vector<Lent> taken;
-  for (const Shape& shape : resize(signature, shapes))
-    taken.emplace_back(signatures_[signature].outputs[taken.size()], shape);
-  check_with_messages(api().RunCompiledModel(compiled_.get(), signature, given.size(), handles_of(given).data(),
-                                             taken.size(), handles_of(taken).data()));
+  const std::vector<Port>& ports = signatures_[signature].outputs;
+  std::vector<LentMemory>& taken = states_[signature].outputs;
+  while (taken.size() < ports.size()) {
+    const auto& [key, details, is_constant] = ports[taken.size()];
+    // LiteRT fills the whole of a constant's memory.
+    taken.push_back(is_constant ? LentMemory::for_exactly({details.shape, details.dtype})
+                                : LentMemory::for_any_size(details.dtype));
+  }
+  resize(signature, shapes);
+  states_[signature].inputs.swap(given);  // LiteRT points to them until it has others.
+  check_with_messages(api().RunCompiledModel(compiled_.get(), signature, inputs.size(),
+                                             handles_of(states_[signature].inputs).data(), taken.size(),
+                                             handles_of(taken).data()));
   std::vector<Tensor> outputs;
-  std::ranges::transform(taken, std::back_inserter(outputs), &Lent::tensor);
+  for (const Shape& shape : present_output_shapes(signature, false))
+    outputs.push_back(taken[outputs.size()].copy_out({shape, ports[outputs.size()].details.dtype}));
   return outputs;
 }
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "lite/litert.h"
+#include "lite/buffers.h"
 #include "tfcpp/lite/interpreter.h"
 
 namespace tfcpp::lite {
@@ -15,6 +15,7 @@ class Model {
   struct Port {
     std::string key;
     TensorDetails details;  // With the shape that the file gives.
+    bool is_constant;
   };
   struct Signature {
     std::string key;
@@ -30,23 +31,31 @@ class Model {
   std::size_t main() const { return main_; }
   std::int64_t parameter_count() const;
 
+  /// A shape that a running op decides stays as it was.
   std::vector<Shape> output_shapes(std::size_t signature, const std::vector<Shape>& input_shapes);
   /// The inputs must have the signature's dtypes.
   std::vector<Tensor> run(std::size_t signature, const std::vector<Tensor>& inputs);
 
  private:
+  struct State {
+    std::vector<Shape> input_shapes;
+    std::vector<LentMemory> inputs;
+    std::vector<LentMemory> outputs;
+  };
+
   void compile(int threads);
   void read_signatures();
-  std::vector<Shape> resize(std::size_t signature, const std::vector<Shape>& input_shapes);
+  void resize(std::size_t signature, const std::vector<Shape>& input_shapes);
+  std::vector<Shape> present_output_shapes(std::size_t signature, bool should_allocate) const;
   void check_with_messages(litert::Status status) const;
 
-  Tensor bytes_;  // LiteRT reads the weights where they are.
+  Tensor bytes_;               // LiteRT reads the weights where they are.
+  std::vector<State> states_;  // For each signature.
   litert::Owned model_{nullptr, nullptr};
   litert::Owned compiled_{nullptr, nullptr};
   std::vector<Signature> signatures_;
   std::size_t main_ = 0;
   std::mutex mutex_;
-  std::vector<std::vector<Shape>> present_shapes_;  // Of each signature's inputs.
 };
 
 }  // namespace tfcpp::lite

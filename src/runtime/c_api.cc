@@ -77,9 +77,10 @@ CApi open_library(std::string_view needed_by) {
                                   " needs libtensorflow, which could not be opened: ", dlerror(),
                                   ". Set TFCPP_TENSORFLOW_LIBRARY to its path");
   }
-  // A few messages come straight from Abseil, past TensorFlow's own level.
-  if (void* set_level = dlsym(library, "_ZN4absl12lts_2025051214SetMinLogLevelENS0_18LogSeverityAtLeastE")) {
-    reinterpret_cast<void (*)(int)>(set_level)(level);
+  // A few messages come straight from Abseil, past TensorFlow's own level. Its symbols carry the date of its release.
+  for (const int release : {20230802, 20250127, 20250512, 20250814, 20260107, 20260526}) {
+    const std::string name = detail::concat("_ZN4absl12lts_", release, "14SetMinLogLevelENS0_18LogSeverityAtLeastE");
+    if (void* set_level = dlsym(library, name.c_str())) reinterpret_cast<void (*)(int)>(set_level)(level);
   }
 
   CApi functions;

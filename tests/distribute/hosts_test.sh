@@ -35,6 +35,7 @@ train() {
     "$tests" --gtest_filter=Fit.EndsWhenARankDiesAndResumesFromTheBackup 2>&1
 }
 if train | tee first; then exit 1; fi
-grep -q 'signal 9' first
+[[ -e died ]]
+grep -qE 'signal 9|unexpectedly disconnected' first
 train | tee second
 [[ $(grep -c 'PASSED.* 1 test' second) == 4 ]]

@@ -17,7 +17,13 @@ for compiler in "$@"; do
   "$work/build/train" "$work/model.keras"
 done
 
-# With its dependencies beside it, it needs nothing else from this machine but the C library.
-cmake --install "$build" --prefix "$work/moved" --component dependencies >/dev/null
-TFCPP_TENSORFLOW_LIBRARY=/absent "$work/moved/bin/tfcpp" bench "$work/model.keras" --calls 1
-! ldd "$work/moved/bin/tfcpp" | grep '=>' | grep -vE "=> ($work|/(usr/)?lib)"
+read -ra flags < <(PKG_CONFIG_PATH=$work/moved/lib/pkgconfig pkg-config --cflags --libs tfcpp)
+"${@: -1}" -std=c++20 "$work/consumer/train.cc" "${flags[@]}" -o "$work/train"
+"$work/train"
+
+# A deployment needs nothing from this machine but the C library.
+for component in library program dependencies; do
+  cmake --install "$build" --prefix "$work/deployed" --component "$component" >/dev/null
+done
+TFCPP_TENSORFLOW_LIBRARY=/absent "$work/deployed/bin/tfcpp" bench "$work/model.keras" --calls 1
+! ldd "$work/deployed/bin/tfcpp" | grep '=>' | grep -vE "=> ($work|/(usr/)?lib)"

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <opencv2/imgcodecs.hpp>
 
 #include "support/expect.h"
 #include "tfcpp/dispatch/function.h"
@@ -6,6 +7,7 @@
 #include "tfcpp/interop/eigen.h"
 #include "tfcpp/interop/memory.h"
 #include "tfcpp/interop/opencv.h"
+#include "tfcpp/ops/io.h"
 #include "tfcpp/ops/nn.h"
 
 namespace {
@@ -92,6 +94,17 @@ TEST(Interop, Eigen) {
   EXPECT_THAT([&] { interop::eigen_view<float>(tensor); }, throws<tf::InvalidArgumentError>("float64"));
   const tf::Tensor cube = tf::ones({1, 1, 1});
   EXPECT_THAT([&] { interop::eigen_view<float>(cube); }, throws<tf::InvalidArgumentError>("(1, 1, 1)"));
+}
+
+TEST(Interop, OpenCvAndLibtensorflowReadEachOthersJpegs) {
+  const tf::Tensor grey = tf::cast(tf::fill({8, 8, 3}, 100), tf::uint8);
+  std::vector<std::uint8_t> theirs;
+  ASSERT_TRUE(cv::imencode(".jpg", tf::interop::to_mat(grey), theirs));
+  EXPECT_TRUE(is_close(tf::io::decode_jpeg(tf::constant(std::string(theirs.begin(), theirs.end()))), grey));
+  const auto ours = tf::io::encode_jpeg(grey).item<std::string>();
+  EXPECT_TRUE(is_close(
+      tf::interop::from_mat(cv::imdecode(std::vector<std::uint8_t>(ours.begin(), ours.end()), cv::IMREAD_COLOR)),
+      grey));
 }
 
 TEST(Interop, OpenCv) {

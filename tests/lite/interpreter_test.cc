@@ -58,17 +58,19 @@ TEST_F(Lite, RefusesAFileThatIsCutShort) {
     EXPECT_THROW(Interpreter(std::as_bytes(std::span(whole).first(size))), tf::DataLossError) << size;
 }
 
-TEST_F(Lite, LoadsQuietlyAsAModelForManyThreads) {
-  in_new_process([] {
-    const tf::LoadedModel loaded = tf::load(model("add.tflite"));
-    const Tensor ones = tf::ones(loaded.signature().inputs().at("input").shape);
-    on_threads(4, [&](int thread) {
-      for (int i = 0; i < 50; ++i) EXPECT_TRUE(is_close(loaded(ones * thread), ones * 3 * thread));
-    });
-    EXPECT_THAT([&] { tf::function([&](const Tensor& x) { return loaded(x); })(ones); },
-                throws<tf::UnimplementedError>("traced"));
-    EXPECT_THAT([&] { loaded.signature().freeze(); }, throws<tf::UnimplementedError>("converted"));
-  });
+TEST_F(Lite, LoadsAsAModelForManyThreads) {
+  in_new_process(
+      [] {
+        const tf::LoadedModel loaded = tf::load(model("add.tflite"));
+        const Tensor ones = tf::ones(loaded.signature().inputs().at("input").shape);
+        on_threads(4, [&](int thread) {
+          for (int i = 0; i < 50; ++i) EXPECT_TRUE(is_close(loaded(ones * thread), ones * 3 * thread));
+        });
+        EXPECT_THAT([&] { tf::function([&](const Tensor& x) { return loaded(x); })(ones); },
+                    throws<tf::UnimplementedError>("traced"));
+        EXPECT_THAT([&] { loaded.signature().freeze(); }, throws<tf::UnimplementedError>("converted"));
+      },
+      "^INFO: Created TensorFlow Lite XNNPACK delegate for CPU.\n$");
 }
 
 TEST_F(Lite, SaysHowToGetTheLibrary) {

@@ -10,6 +10,14 @@ import pytest
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 
+@pytest.fixture(autouse=True)
+def _no_global_seed():
+    """A seed that one test leaves behind would change the order of another's datasets."""
+    import tensorflow as tf
+
+    tf.random.set_seed(None)
+
+
 @pytest.fixture(scope="session")
 def run_cpp():
     """`run_cpp("NAME", *args)` runs the program built from NAME.cc, and returns what it printed."""

@@ -17,6 +17,7 @@ import tensorflow as tf
 
 SHARED = Path(__file__).parents[3] / "shared" / "models"
 NO_LIBTENSORFLOW = {"TFCPP_TENSORFLOW_LIBRARY": "absent.so"}
+LITERT_GREETING = "INFO: Created TensorFlow Lite XNNPACK delegate for CPU.\n"
 ODD_KEY = '<b>&"é\x1b'
 RNG = np.random.default_rng(0)
 X = RNG.random((2, 8, 8, 3), dtype="float32")
@@ -33,7 +34,9 @@ def in_empty_folder(tmp_path, monkeypatch):
 def launch(*args, env=None):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")} | (env or {})
     command = [Path(os.environ["TFCPP_PROGRAMS"]) / "tfcpp", *map(str, args)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+    result = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
+    result.stderr = result.stderr.removeprefix(LITERT_GREETING)
+    return result
 
 
 def tfcpp(*args, env=None):

@@ -136,6 +136,7 @@ def test_repeated_words_train_an_embedding_as_in_python(name, options):
     body = [layers.Embedding(7, 3), layers.Flatten(), layers.Dense(1)]
     model = keras.Sequential([keras.Input((6,), dtype="int32"), *body])
     model.compile(getattr(keras.optimizers, name)(0.5 if name == "Adadelta" else 0.05, **options), "mse")
+    model.optimizer.build(model.trainable_variables)  # Built by Python's fit, ScheduleFreeAdamW starts from zeros.
     model.save("model.keras")
     data = ["--x", saved("x.npy", words), "--y", saved("y.npy", TARGET), "--batch-size", 4, "--no-shuffle"]
     tfcpp("train", "model.keras", *data, "--epochs", 2, "--output", "trained.keras")

@@ -90,7 +90,7 @@ def test_signatures_with_several_inputs_and_outputs(run_cpp):
 
     @tf.function(input_signature=[tf.TensorSpec([None, 2]), tf.TensorSpec([None], tf.int32), tf.TensorSpec([])])
     def both(z, a, m):
-        return {"y": z @ module.w * m, "b": a + 1, "k": a > 0}
+        return {"y": z @ module.w * m, "b": a + 1, "k": a > 0, "c": tf.constant([7, 8])}
 
     @tf.function(input_signature=[tf.TensorSpec([None])])
     def negate(x):

@@ -180,4 +180,4 @@ def test_a_custom_gradient_leaves_the_plan_as_it_is(run_cpp, tmp_path):
         call = ("call", "serving_default", tmp_path / "x.npz", tmp_path / "y.npz")
         plans.append(run_cpp("load_model", tmp_path / "model", *call, "explain", "serving_default"))
     assert plans[0] == plans[1]
-    assert "Sigmoid" in plans[0]
+    assert "Silu" in plans[0]

@@ -7,6 +7,7 @@
 
 #include "core/schema.h"
 #include "support/expect.h"
+#include "support/libtensorflow.h"
 #include "support/process.h"
 #include "tfcpp/raw_ops.h"
 #include "tfcpp/tfcpp.h"
@@ -19,7 +20,6 @@ using tf::InvalidArgumentError;
 
 /// An op that only libtensorflow runs.
 tf::Tensor use_libtensorflow() { return raw::StringUpper(tf::constant("a")); }
-void* opened_libtensorflow() { return dlopen("libtensorflow.so.2", RTLD_LAZY | RTLD_NOLOAD); }
 
 TEST(Loading, WaitsForTheFirstNeedAndIsQuiet) {
   in_new_process([] {

@@ -5,6 +5,7 @@
 #include <tensorflow/c/c_api.h>
 
 #include "support/expect.h"
+#include "support/libtensorflow.h"
 #include "support/process.h"
 #include "tfcpp/core/config.h"
 #include "tfcpp/core/file.h"
@@ -40,7 +41,7 @@ TEST(SavedModel, RunsInASessionOfTheCApi) {
   const TemporaryFolder folder;
   Scale(3).save(folder / "model");
   tf::tensorflow_version();
-  void* library = dlopen("libtensorflow.so.2", RTLD_NOW | RTLD_NOLOAD);
+  void* library = opened_libtensorflow();
   ASSERT_NE(library, nullptr);
   const auto owned = [](auto* handle, auto* release) {
     return std::unique_ptr<std::remove_pointer_t<decltype(handle)>, decltype(release)>(handle, release);
@@ -75,7 +76,7 @@ TEST(SavedModel, IsLoadedChangedAndSavedAgainWithoutTensorflow) {
     saved_model::save(tf::train::Checkpoint({{"weights", model.variables()}}), folder / "model",
                       {.signatures = {{"serving_default", saved_model::signature(model, {{"x", {}}})}}});
     EXPECT_TRUE(is_close(tf::load(folder / "model")(tf::constant(2.0)), 8));
-    EXPECT_EQ(dlopen("libtensorflow.so.2", RTLD_NOW | RTLD_NOLOAD), nullptr);
+    EXPECT_EQ(opened_libtensorflow(), nullptr);
   });
 }
 

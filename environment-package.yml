@@ -1,0 +1,6 @@
+# For `./dev package`.
+channels:
+  - conda-forge
+dependencies:
+  - rattler-build=0.63.0
+  - patchelf
