@@ -16,8 +16,8 @@ double median_seconds(const Work& work) {
   constexpr double kEnoughSeconds = 0.1;
   work();
   std::vector<double> times;
-  for (double total = 0; total < kEnoughSeconds || times.size() < 3; total += times.back())
-    times.push_back(tf::bench::seconds(work));
+  double total = 0;
+  while (total < kEnoughSeconds || times.size() < 3) total += times.emplace_back(tf::bench::seconds(work));
   std::ranges::sort(times);
   return times[times.size() / 2];
 }

@@ -19,7 +19,7 @@ def prepare(name: str, batch: int, steps: int, folder: Path) -> int:
     if x.dtype.kind == "i":
         # Adam treats a repeated word one way in Keras on TensorFlow, and another in JAX and PyTorch. The first batch is
         # the one on which all must agree, so it has none.
-        x[:batch] = np.random.default_rng(0).choice(np.arange(1, x.max() + 1), x[:batch].shape, replace=False)
+        x[:batch] = np.random.default_rng(0).choice(np.arange(1, int(x.max()) + 1), x[:batch].shape, replace=False)
     np.savez(folder / "data.npz", x=x, y=y)
     model.save(folder / "model.keras")
     for layer in model.layers:

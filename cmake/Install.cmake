@@ -17,13 +17,12 @@ if(TARGET tfcpp_mpi)
 endif()
 
 # Only on request: copies of those libraries, without libtensorflow, MPI and the C library.
-set(c_library "^(ld-linux.*|lib(c|dl|m|pthread|resolv|rt))\\.so")
+set(left_out PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|pthread|resolv|rt))[.]so" POST_EXCLUDE_REGEXES "^/lib.*/libgcc_s")
 foreach(component dependencies training_dependencies)
   install(CODE "if(POLICY CMP0207)\ncmake_policy(SET CMP0207 NEW)\nendif()" COMPONENT ${component} EXCLUDE_FROM_ALL)
 endforeach()
-install(RUNTIME_DEPENDENCY_SET needed PRE_EXCLUDE_REGEXES ${c_library} LIBRARY COMPONENT dependencies EXCLUDE_FROM_ALL)
-install(RUNTIME_DEPENDENCY_SET needed_to_train PRE_EXCLUDE_REGEXES ${c_library}
-  LIBRARY COMPONENT training_dependencies EXCLUDE_FROM_ALL)
+install(RUNTIME_DEPENDENCY_SET needed ${left_out} LIBRARY COMPONENT dependencies EXCLUDE_FROM_ALL)
+install(RUNTIME_DEPENDENCY_SET needed_to_train ${left_out} LIBRARY COMPONENT training_dependencies EXCLUDE_FROM_ALL)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tfcpp)
 install(EXPORT tfcpp NAMESPACE tfcpp:: FILE tfcppConfig.cmake DESTINATION ${package_folder} COMPONENT development)

@@ -5,7 +5,6 @@
 
 namespace tf = tfcpp;
 namespace keras = tf::keras;
-namespace layers = keras::layers;
 
 namespace {
 

@@ -220,7 +220,7 @@ void pack_pairs(const Matrix& from, std::int64_t rows, std::int64_t columns, flo
   const auto rounded = [&](const float* values) HWY_ATTR {
     return hn::BitCast(words, hn::PromoteTo(Floats(), hn::DemoteTo(narrow, hn::LoadU(Floats(), values))));
   };
-  const std::int64_t width = rounded_up<std::int64_t>(columns, kLanes);
+  const auto width = rounded_up<std::int64_t>(columns, kLanes);
   std::array<float, (kRows + 1) * kMostVectors * kLanes> plain;
   for (std::int64_t first = 0; first < rows; first += kRows) {
     const std::int64_t count = std::min(kRows, rows - first);

@@ -45,8 +45,8 @@ HWY_NOINLINE HWY_FLATTEN void visit_piece(std::span<const Team> teams, std::int6
                                           std::int64_t stride, float* image) {
   for (const Team team : teams) {
     float* under = image + team.offset;
-    Vector
-        kept[Vectors];  // NOLINT(modernize-avoid-c-arrays): as a template argument, a vector would lose its alignment.
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): as a template argument, a vector would lose its alignment.
+    Vector kept[Vectors];
     for_each_column<Vectors>(length, [&](auto v, auto access) HWY_ATTR {
       kept[v] = ToImage ? hn::Zero(Floats()) : access.load(under + v * kLanes);
     });

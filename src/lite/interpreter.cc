@@ -36,6 +36,10 @@ void require_dtype(const TensorDetails& input, const std::string& name, const Te
       scales.size() == 1 ? detail::concat(". Its scale is ", scales[0], " and its zero point ", zero_points[0]) : "");
 }
 
+std::shared_ptr<Model> open(const std::string& name, std::string_view bytes, const InterpreterOptions& options) {
+  return detail::explaining("Cannot load", name, [&] { return std::make_shared<Model>(bytes, options); });
+}
+
 std::string indices_of(const std::vector<TensorDetails>& tensors) {
   return detail::join(std::views::transform(tensors, &TensorDetails::index));
 }
@@ -73,15 +77,11 @@ Interpreter::Interpreter(std::shared_ptr<Model> model)
       inputs_(input_details_.size()) {}
 
 Interpreter::Interpreter(const std::filesystem::path& model_path, const InterpreterOptions& options)
-    : Interpreter(detail::explaining("Cannot load", model_path.string(), [&, bytes = detail::read_file(model_path)] {
-        return std::make_shared<Model>(bytes, options);
-      })) {}
+    : Interpreter(open(model_path.string(), detail::read_file(model_path), options)) {}
 
 Interpreter::Interpreter(std::span<const std::byte> model_content, const InterpreterOptions& options)
-    : Interpreter(detail::explaining("Cannot load", "the bytes", [&] {
-        return std::make_shared<Model>(
-            std::string_view(reinterpret_cast<const char*>(model_content.data()), model_content.size()), options);
-      })) {}
+    : Interpreter(
+          open("the bytes", {reinterpret_cast<const char*>(model_content.data()), model_content.size()}, options)) {}
 
 std::vector<TensorDetails> Interpreter::get_input_details() const { return input_details_; }
 std::vector<TensorDetails> Interpreter::get_output_details() const { return output_details_; }

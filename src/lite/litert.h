@@ -10,7 +10,8 @@ namespace tfcpp::lite::litert {
 
 using Handle = void*;
 using Status = int;
-using Owned = std::unique_ptr<void, void (*)(Handle)>;
+using Destroy = void (*)(Handle);
+using Owned = std::unique_ptr<void, Destroy>;
 
 struct Layout {
   static constexpr std::size_t max_rank = 8;
@@ -90,7 +91,7 @@ struct Api {
 #define TFCPP_DECLARE(name, ...) Status (*name)(__VA_ARGS__) = nullptr;
   TFCPP_LITERT_CALLS(TFCPP_DECLARE)
 #undef TFCPP_DECLARE
-#define TFCPP_DECLARE(name) void (*name)(Handle) = nullptr;
+#define TFCPP_DECLARE(name) Destroy name = nullptr;
   TFCPP_LITERT_DESTRUCTORS(TFCPP_DECLARE)
 #undef TFCPP_DECLARE
   Handle environment = nullptr;

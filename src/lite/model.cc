@@ -105,7 +105,7 @@ void Model::compile(int threads) {
 
 void Model::read_signatures() {
   const litert::Api& lite = api();
-  Handle first_graph = get<Handle>(lite.GetModelSubgraph, model_.get(), 0);
+  auto* first_graph = get<Handle>(lite.GetModelSubgraph, model_.get(), 0);
   for (Handle handle : list(lite.GetNumModelSignatures, lite.GetModelSignature, model_.get())) {
     const std::size_t position = signatures_.size();
     if (get<Handle>(lite.GetSignatureSubgraph, handle) == first_graph) main_ = position;

@@ -137,7 +137,7 @@ void expect_fit_as_one_process(int count, int samples, bool from_dataset, bool r
     if (run_eagerly)
       model->compile({.optimizer = "sgd", .loss = "sparse_categorical_crossentropy", .run_eagerly = true});
     if (!distribute::is_chief()) model->weights()[0].assign(tf::zeros_like(model->weights()[0]));
-    keras::FitOptions options{
+    const keras::FitOptions options{
         .batch_size = batch_size, .epochs = 2, .verbose = 0, .validation_data = {images(5), labels(5)}};
     const auto dataset = [&] {
       return tf::data::Dataset::from_tensor_slices(images(samples), labels(samples)).batch(batch_size);

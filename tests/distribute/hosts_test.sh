@@ -36,6 +36,6 @@ train() {
 }
 if train | tee first; then exit 1; fi
 [[ -e died ]]
-grep -qE 'signal 9|unexpectedly disconnected' first
+grep -qE '(exited|terminated).* on node host[1-4]|on node host[1-4] exited' first
 train | tee second
 [[ $(grep -c 'PASSED.* 1 test' second) == 4 ]]

@@ -118,7 +118,9 @@ TEST_F(Files, OperationsAreSavedButAreNoLayers) {
 TEST_F(Files, StringWeightsAreKept) {
   struct Words : keras::Model {
     tf::Variable words = add_weight({2}, {.initializer = "zeros", .dtype = tf::string, .trainable = false});
-  } saved, loaded;
+  };
+  const Words saved;
+  Words loaded;
   saved.words.assign(tf::constant({"", "été"}));
   saved.save_weights(weights);
   loaded.load_weights(weights);

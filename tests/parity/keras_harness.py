@@ -91,7 +91,7 @@ def assert_same(actual, expected, tolerance, where):
         if name.startswith("gradient") and (name not in actual or name not in expected):
             assert not actual.get(name, expected.get(name)).any(), f"{where}: only one side has {name}"
             continue
-        assert name in actual and name in expected, f"{where}: only one side has {name}"
+        assert (name in actual) == (name in expected), f"{where}: only one side has {name}"
         ours, theirs = actual[name], expected[name]
         if theirs.dtype.kind == "O":
             assert ours.tolist() == theirs.tolist(), f"{where}: {name}"

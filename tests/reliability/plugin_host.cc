@@ -6,7 +6,7 @@
 
 #ifdef WITH_ANOTHER_PROTOBUF
 /// Stands for the program's own release of protobuf, which would take the calls of ours.
-void add_descriptors() asm("_ZN6google8protobuf8internal14AddDescriptorsEPKNS1_15DescriptorTableE");
+extern "C" void add_descriptors() asm("_ZN6google8protobuf8internal14AddDescriptorsEPKNS1_15DescriptorTableE");
 void add_descriptors() { std::abort(); }
 
 int main(int argc, char** argv) {

@@ -130,12 +130,18 @@ class LoopPlanner {
       return;
     }
     require(!node.inputs.empty() && ir_.values[node.inputs[0]].list.has_value());
-    if (node.label == "TensorListGetItem") return get(node);
-    if (node.label == "TensorListSetItem") return set(node);
-    if (node.label == "TensorListPushBack") return push(node);
-    if (node.label == "TensorListPopBack") return pop(node);
-    require(node.label == "AddN" && node.inputs.size() == 2);
-    accumulate(node);
+    if (node.label == "TensorListGetItem") {
+      get(node);
+    } else if (node.label == "TensorListSetItem") {
+      set(node);
+    } else if (node.label == "TensorListPushBack") {
+      push(node);
+    } else if (node.label == "TensorListPopBack") {
+      pop(node);
+    } else {
+      require(node.label == "AddN" && node.inputs.size() == 2);
+      accumulate(node);
+    }
   }
 
   const ScanOp::Rows& rows_of(const Node& indexing) const {

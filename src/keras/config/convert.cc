@@ -31,7 +31,10 @@ void flatten(const Config& lists, std::span<const std::int64_t> dims, std::vecto
   const Config& part = untagged(lists);
   if (part.is_list() == dims.empty() || (part.is_list() && std::ssize(part.items()) != dims[0]))
     throw InvalidArgumentError("expected lists of equal lengths, got ", part);
-  if (dims.empty()) return elements.push_back(&part);
+  if (dims.empty()) {
+    elements.push_back(&part);
+    return;
+  }
   for (const Config& item : part.items()) flatten(item, dims.subspan(1), elements);
 }
 
@@ -51,6 +54,7 @@ std::vector<Config> elements_of(const Tensor& tensor) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): the result is a part of the argument.
 const Config& untagged(const Config& config) {
   if (!config.is_dict()) return config;
   if (is_array(config)) return config.at("config").at("value");
@@ -58,6 +62,7 @@ const Config& untagged(const Config& config) {
   if (config["config"].is_list()) return config["config"];
   return config.contains("items") ? config["items"] : config.at("config").at("value");
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 template <>
 Config Converter<Axes>::write(const Axes& value) {

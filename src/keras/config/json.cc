@@ -62,15 +62,20 @@ void write_real(double value, std::string& out) {
 void write(const Config& config, std::string& out) {
   switch (config.kind()) {
     case Config::Kind::null:
-      return write_scalar(nullptr, out);
+      write_scalar(nullptr, out);
+      return;
     case Config::Kind::boolean:
-      return write_scalar(config.as_bool(), out);
+      write_scalar(config.as_bool(), out);
+      return;
     case Config::Kind::integer:
-      return write_scalar(config.as_int(), out);
+      write_scalar(config.as_int(), out);
+      return;
     case Config::Kind::real:
-      return write_real(config.as_double(), out);
+      write_real(config.as_double(), out);
+      return;
     case Config::Kind::text:
-      return write_scalar(config.as_string(), out);
+      write_scalar(config.as_string(), out);
+      return;
     case Config::Kind::list:
     case Config::Kind::dict:
       break;

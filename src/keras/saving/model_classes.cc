@@ -35,7 +35,7 @@ Config Sequential::get_config() const {
 
 Handle<Sequential> Sequential::from_config(const Config& config) {
   Config rest = config;
-  const LayerOptions options = take_options<LayerOptions>(rest);
+  const auto options = take_options<LayerOptions>(rest);
   const auto model = sequential({}, {.dtype = options.dtype, .name = options.name});
   for (const Config& layer : config.at("layers").items()) model->add(deserialize<Layer>(layer));
   LayerAccess::set_own_trainable(*model, options.trainable);
