@@ -9,7 +9,7 @@ set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)  # ld does not escape spaces in paths, so
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow=local -Wnon-virtual-dtor)
+add_compile_options(-Wall -Wextra -Wpedantic $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local> -Wnon-virtual-dtor)
 
 # Dependencies set this too. Set first, it gives a fresh build the flags of an old one, so that the caches hit.
 set(THREADS_PREFER_PTHREAD_FLAG ON)

@@ -10,14 +10,16 @@ install(DIRECTORY include/tfcpp ${PROJECT_BINARY_DIR}/generated/include/tfcpp TY
 cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 file(RELATIVE_PATH program_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(tfcpp PROPERTIES INSTALL_RPATH "$ORIGIN;${dependency_folder}")
-set_target_properties(tfcpp_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${program_to_library};${dependency_folder}")
+set_target_properties(tfcpp_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${program_to_library};$ORIGIN/../lib;${dependency_folder}")
+# CMake would otherwise pad the built files' paths with empty entries, which stand for the current folder.
+set_target_properties(tfcpp tfcpp_cli PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS tfcpp_onednn RUNTIME_DEPENDENCY_SET needed_to_train LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT training)
 if(TARGET tfcpp_mpi)
   install(TARGETS tfcpp_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT mpi)
 endif()
 
 # Only on request: copies of those libraries, without libtensorflow, MPI and the C library.
-set(left_out PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|pthread|resolv|rt))[.]so" POST_EXCLUDE_REGEXES "^/lib.*/libgcc_s")
+set(left_out PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|m|pthread|resolv|rt))[.]so")
 foreach(component dependencies training_dependencies)
   install(CODE "if(POLICY CMP0207)\ncmake_policy(SET CMP0207 NEW)\nendif()" COMPONENT ${component} EXCLUDE_FROM_ALL)
 endforeach()

@@ -68,7 +68,7 @@ function(add_module name source dependency)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE ${dependency})
   target_link_options(${name} PRIVATE $<$<NOT:$<BOOL:${TFCPP_SANITIZED}>>:LINKER:--no-undefined>)
-  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   add_dependencies(tfcpp ${name})
 endfunction()
 

@@ -1,6 +1,7 @@
 #include "tfcpp/core/error.h"
 
-namespace tfcpp::errors {
+namespace tfcpp {
+inline namespace errors {
 
 void throw_error(StatusCode code, const std::string& message) {
   switch (code) {
@@ -39,4 +40,5 @@ void throw_error(StatusCode code, const std::string& message) {
   }
 }
 
-}  // namespace tfcpp::errors
+}  // namespace errors
+}  // namespace tfcpp

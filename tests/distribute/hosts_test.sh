@@ -32,7 +32,7 @@ done
 train() {
   "$mpirun" --allow-run-as-root --timeout 120 --host host1,host2,host3,host4 --bind-to none -n 4 \
     --prtemca plm_ssh_agent "$work/remote --on" --prtemca plm_ssh_no_tree_spawn 1 --mca pml ob1 --mca btl self,tcp \
-    "$tests" --gtest_filter=Fit.EndsWhenARankDiesAndResumesFromTheBackup 2>&1
+    "$tests" --gtest_color=no --gtest_filter=Fit.EndsWhenARankDiesAndResumesFromTheBackup 2>&1
 }
 if train | tee first; then exit 1; fi
 [[ -e died ]]
