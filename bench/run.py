@@ -15,6 +15,7 @@ from chart import chart
 from eager_torch import EXPRESSIONS
 from interfaces import interfaces_table
 from ops import compare_pipeline, ops_table
+from ranks import ranks_table
 from report import Race, table
 from side import BenchmarkError, Setting, proc_field, program, run_once
 from small_calls import compare_eager_op, compare_graph_build, compare_session_run
@@ -22,7 +23,7 @@ from small_calls import compare_eager_op, compare_graph_build, compare_session_r
 type Groups = Mapping[str, Mapping[str, Callable[[], Race]]]
 
 DEFAULT = ("training", "inference", "eager")
-TABLES = {"ops": ops_table, "interfaces": interfaces_table}
+TABLES = {"ops": ops_table, "interfaces": interfaces_table, "ranks": ranks_table}
 
 
 def share_processors() -> int:

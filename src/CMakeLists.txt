@@ -90,6 +90,8 @@ set_source_files_properties(${kernel_sources} PROPERTIES
 set_property(SOURCE kernels/loops.cc APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 if(TFCPP_SANITIZED)
+  # Abseil's tables would otherwise have another layout here than in libprotobuf.
+  set_property(SOURCE core/text_format.cc APPEND PROPERTY COMPILE_DEFINITIONS NDEBUG_SANITIZER)
   # Tracing their branches would make them too slow to test.
   set_property(SOURCE ${kernel_sources} APPEND PROPERTY COMPILE_OPTIONS -O1 -fno-sanitize=fuzzer-no-link)
 endif()

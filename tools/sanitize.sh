@@ -11,6 +11,7 @@ use_clang() {
   local symbols=external_symbolizer_path=$clang/bin/llvm-symbolizer-22
   # libprotobuf is not instrumented, so the containers that it fills would look overrun.
   export ASAN_OPTIONS=$symbols:detect_container_overflow=0:allocator_may_return_null=1
+  export OMPI_MCA_memory=^patcher OMPI_MCA_osc=^ucx # Open MPI would patch the functions that the sanitizers replace.
   export UBSAN_OPTIONS=$symbols:print_stacktrace=1
   export LSAN_OPTIONS=suppressions=$root/tools/leaks.supp:print_suppressions=0
   export TSAN_OPTIONS=$symbols:ignore_noninstrumented_modules=1:suppressions=$root/tools/races.supp

@@ -12,15 +12,17 @@
 namespace {
 
 const tfcpp::fuzz::Reader* reader = nullptr;
+bool is_reading = false;
 
 }  // namespace
 
 // A sanitizer's own operator would end the process where a real one throws.
 void* operator new(std::size_t bytes) {
   constexpr std::size_t kMost = 16 << 20;
-  if (bytes > kMost) throw std::bad_alloc();
+  if (is_reading && bytes > kMost) throw std::bad_alloc();
   return std::malloc(bytes);
 }
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept { return std::malloc(bytes); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
@@ -41,6 +43,8 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  is_reading = true;
   reader->survive({bytes, size});
+  is_reading = false;
   return 0;
 }

@@ -33,19 +33,21 @@ int status_of_fork(const std::function<void()>& child) {
 }
 
 TEST(Fork, LeavesTheEngineWorkingAndLibtensorflowAnError) {
-  in_new_process([] {
-    const tf::Tensor x = tf::ones({300, 300});
-    const tf::Tensor expected = tf::matmul(x, x);
-    EXPECT_EQ(status_of_fork([&] { EXPECT_TRUE(is_close(product_in_libtensorflow(), expected)); }), 0);
-    tf::Tensor foreign = product_in_libtensorflow();
-    const auto child = [&] {
-      EXPECT_TRUE(is_close(tf::matmul(x, x), foreign));
-      EXPECT_THAT(product_in_libtensorflow, throws<FailedPreconditionError>("fork"));
-      foreign = {};
-    };
-    EXPECT_EQ(status_of_fork(child), 0);
-    EXPECT_TRUE(is_close(product_in_libtensorflow(), expected));
-  });
+  in_new_process(
+      [] {
+        const tf::Tensor x = tf::ones({300, 300});
+        const tf::Tensor expected = tf::matmul(x, x);
+        EXPECT_EQ(status_of_fork([&] { EXPECT_TRUE(is_close(product_in_libtensorflow(), expected)); }), 0);
+        tf::Tensor foreign = product_in_libtensorflow();
+        const auto child = [&] {
+          EXPECT_TRUE(is_close(tf::matmul(x, x), foreign));
+          EXPECT_THAT(product_in_libtensorflow, throws<FailedPreconditionError>("fork"));
+          foreign = {};
+        };
+        EXPECT_EQ(status_of_fork(child), 0);
+        EXPECT_TRUE(is_close(product_in_libtensorflow(), expected));
+      },
+      "^(==[^\n]* was not suspended[^\n]*\n)*$");  // LeakSanitizer misses the parent's threads.
 }
 
 TEST(Exit, OtherThreadsMayBeInsideEitherBackEnd) {

@@ -206,7 +206,8 @@ TEST(Library, ExportsOnlyItsOwnNamespace) {
   const auto symbols = exported_symbols();
   EXPECT_TRUE(symbols.contains("tfcpp::constant"));
   // A template's name follows its return type.
-  for (const std::string& symbol : symbols) EXPECT_THAT(symbol, testing::ContainsRegex("(^|[^,] )tfcpp::"));
+  for (const std::string& symbol : symbols)
+    EXPECT_THAT(symbol, testing::ContainsRegex("(^|[^,] |^std::function<)tfcpp::"));
 }
 
 TEST(Library, HasASchemaAndAWrapperForEveryRegisteredOp) {

@@ -99,7 +99,7 @@ class Function {
   /// The trace for such arguments. A `TensorSpec` may stand for a tensor.
   template <class... Args>
   ConcreteFunction get_concrete_function(const Args&... args) const {
-    return [this](const auto&... examples) {
+    return [&](const auto&... examples) {
       const detail::Arguments arguments = flatten(examples...);
       trace_for(arguments, examples...);  // A first trace may create variables, and then is not the lasting one.
       return trace_for(arguments, examples...)->function;
