@@ -19,10 +19,10 @@ requirements:
     - cmake >=3.28
     - ninja
   host:
-    - libtensorflow 2.19.1 cpu*_54
+    - libtensorflow ==2.19.1 cpu*_54
     - onednn 3.13.* threadpool*
     - libhwy 1.4.*
-    - libprotobuf 6.31.1
+    - libprotobuf ==6.31.1
     - libabseil
     - highfive 3.*
     - hdf5
@@ -38,7 +38,7 @@ requirements:
     - nlohmann_json
     - openmpi 5.*
   run:
-    - libtensorflow 2.19.1 cpu*_54
+    - libtensorflow ==2.19.1 cpu*_54
     - onednn 3.13.* threadpool*
   run_constraints:
     - openmpi 5.*

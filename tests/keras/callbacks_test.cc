@@ -125,6 +125,14 @@ TEST_F(Callbacks, CSVLoggerAppendsUnderOneHeader) {
   EXPECT_EQ(tf::detail::read_file(path("log.csv")), "epoch,loss,val_loss\r\n0,2.5,NA\r\n0,2.5,NA\r\n");
 }
 
+TEST_F(Callbacks, CSVLoggerKeepsANameText) {
+  const auto logger = callbacks::csv_logger(path("log.csv"));
+  keras::Logs logs{{"=SUM(1,2)", -1}, {"val_\"a", 2}};
+  logger->on_train_begin();
+  logger->on_epoch_end(0, logs);
+  EXPECT_EQ(tf::detail::read_file(path("log.csv")), "epoch,\"'=SUM(1,2)\",\"val_\"\"a\"\r\n0,-1.0,2.0\r\n");
+}
+
 TEST_F(Callbacks, TensorBoardWritesEmbeddingsForTheProjector) {
   const auto model = keras::sequential({layers::embedding(3, 2, {.embeddings_initializer = "ones", .name = "words"})});
   model->compile({.loss = "mse"});

@@ -102,6 +102,9 @@ Tensor restore_newest(const std::string& folder, const std::vector<Variable>& st
   }
 }
 
+/// A spreadsheet would compute a name that starts like a formula.
+std::string as_text(const std::string& name) { return name.find_first_of("=+-@\t\r") == 0 ? '\'' + name : name; }
+
 std::string csv_cell(const std::string& text, const std::string& separator) {
   if (text.find_first_of(separator + "\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
@@ -232,7 +235,11 @@ void CSVLogger::on_epoch_end(int epoch, Logs& logs) {
     if (std::ranges::none_of(columns_, [](const std::string& name) { return name.starts_with("val_"); })) {
       for (const std::string& name : std::views::keys(logs)) columns_.push_back("val_" + name);
     }
-    if (!fs::is_regular_file(filename_) || fs::is_empty(filename_)) write_row("epoch", columns_);
+    if (!fs::is_regular_file(filename_) || fs::is_empty(filename_)) {
+      std::vector<std::string> titles;
+      std::ranges::transform(columns_, std::back_inserter(titles), as_text);
+      write_row("epoch", titles);
+    }
   }
   std::vector<std::string> cells;
   cells.reserve(columns_.size());

@@ -48,7 +48,6 @@ ClassList model_classes();
 ClassList normalization_classes();
 ClassList optimizer_classes();
 ClassList pooling_classes();
-ClassList preprocessing_classes();
 ClassList recurrent_classes();
 ClassList regularizer_classes();
 ClassList rescaling_classes();

@@ -43,14 +43,4 @@ auto look_up(std::string_view what, const Table& table, std::string_view name) {
 template <class Base>
 using Factory = std::pair<std::string_view, Handle<Base> (*)()>;
 
-/// Calls a public factory with its default options.
-template <class Base, auto factory>
-Handle<Base> by_default() {
-  if constexpr (std::invocable<decltype(factory)>) {
-    return factory();
-  } else {
-    return factory({});
-  }
-}
-
 }  // namespace tfcpp::keras
