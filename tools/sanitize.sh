@@ -22,7 +22,7 @@ test_sanitized() {
   build
   run_tests "$@"
   use_preset sanitize-threads
-  build core_tests data_tests dispatch_tests engine_tests graph_tests keras_tests load_tests runtime_tests
+  build core_tests data_tests dispatch_tests engine_tests graph_tests keras_tests lite_tests load_tests runtime_tests
   run_tests -R '[Tt]hread' -E 'NOT_BUILT' "$@"
 }
 

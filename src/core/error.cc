@@ -1,7 +1,6 @@
 #include "tfcpp/core/error.h"
 
-namespace tfcpp {
-inline namespace errors {
+namespace tfcpp::inline errors {
 
 void throw_error(StatusCode code, const std::string& message) {
   switch (code) {
@@ -40,5 +39,4 @@ void throw_error(StatusCode code, const std::string& message) {
   }
 }
 
-}  // namespace errors
-}  // namespace tfcpp
+}  // namespace tfcpp::inline errors

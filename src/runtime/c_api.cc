@@ -8,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <iostream>
 #include <new>
 #include <thread>
 
@@ -62,6 +63,14 @@ void look_up(void* library, const char* name, Function& function) {
   if (function == nullptr) throw FailedPreconditionError("The library opened as libtensorflow has no function ", name);
 }
 
+/// A program that uses a standard stream has the only live copy of it. An isolated library sees libstdc++'s own.
+void revive_streams(void* library) {
+  for (const auto& [name, live] : {std::pair("_ZSt4cout", &std::cout), std::pair("_ZSt4cerr", &std::cerr)}) {
+    if (void* unused = dlsym(library, name); unused != nullptr && unused != live)
+      new (unused) std::ostream(live->rdbuf());
+  }
+}
+
 CApi open_library(std::string_view needed_by) {
   const auto level = static_cast<int>(settings::take_log_level());
   // libtensorflow takes these two settings from the environment alone. Its oneDNN ops treat NaN differently from its
@@ -70,13 +79,16 @@ CApi open_library(std::string_view needed_by) {
   setenv("TF_ENABLE_ONEDNN_OPTS", "0", 0);
 
   const std::string chosen(settings::environment("TFCPP_TENSORFLOW_LIBRARY"));
-  void* library =
-      dlopen(chosen.empty() ? "libtensorflow.so.2" : chosen.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  // Google's wheel has a protobuf of its own, whose calls ours would otherwise take.
+  const int isolation = chosen.find("libtensorflow_cc") != std::string::npos ? RTLD_DEEPBIND : 0;
+  void* library = dlopen(chosen.empty() ? "libtensorflow.so.2" : chosen.c_str(),
+                         RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE | isolation);
   if (library == nullptr) {
     throw FailedPreconditionError(std::string(needed_by),
                                   " needs libtensorflow, which could not be opened: ", dlerror(),
                                   ". Set TFCPP_TENSORFLOW_LIBRARY to its path");
   }
+  if (isolation != 0) revive_streams(library);
   // A few messages come straight from Abseil, past TensorFlow's own level. Its symbols carry the date of its release.
   for (const int release : {20230802, 20250127, 20250512, 20250814, 20260107, 20260526}) {
     const std::string name = detail::concat("_ZN4absl12lts_", release, "14SetMinLogLevelENS0_18LogSeverityAtLeastE");

@@ -79,6 +79,7 @@ void lies_in_dense_shape(const Argument& indices) {
 /// The values' shape is the next input.
 void ends_with_the_values(const Argument& splits) {
   const Dims ends = splits.elements();
+  splits.require(splits.shape().num_elements() != 1, "have a row");
   const Dims sizes = splits.call.ints(splits.position + 1).value_or(Dims());
   splits.require(ends.empty() || sizes.empty() || ends.back() == sizes[0], "end with the number of values");
 }

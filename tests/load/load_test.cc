@@ -329,6 +329,8 @@ TEST_F(Load, AssetsStayInsideTheFolder) {
 }
 
 TEST(LoadCustomOps, NeedTheRightLibrary) {
+  if (std::getenv("TFCPP_TENSORFLOW_LIBRARY") != nullptr)
+    GTEST_SKIP() << "The ops are linked to the build's libtensorflow";
   in_new_process([] {
     const std::string graph = placeholder("x") + node("y", "TfcppTriple", "'x'");
     EXPECT_THAT([&] { load_text(graph); }, throws<tf::NotFoundError>("'TfcppTriple', which is not registered"));

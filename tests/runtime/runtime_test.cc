@@ -211,6 +211,8 @@ TEST(Library, ExportsOnlyItsOwnNamespace) {
 }
 
 TEST(Library, HasASchemaAndAWrapperForEveryRegisteredOp) {
+  if (std::getenv("TFCPP_TENSORFLOW_LIBRARY") != nullptr)
+    GTEST_SKIP() << "The schema is that of the build's libtensorflow";
   use_libtensorflow();
   const auto get_ops = reinterpret_cast<decltype(&TF_GetAllOpList)>(dlsym(opened_libtensorflow(), "TF_GetAllOpList"));
   const auto free_ops = reinterpret_cast<decltype(&TF_DeleteBuffer)>(dlsym(opened_libtensorflow(), "TF_DeleteBuffer"));
