@@ -122,6 +122,18 @@ def test_training_resumes(cpp, optimizer, started):
     assert int(trained.optimizer.iterations) == int(model.optimizer.iterations)
 
 
+def test_two_ranks_train_as_python_does_with_the_doubled_batch():
+    model = stack()
+    model.compile(keras.optimizers.SGD(0.05), "mse")
+    model.save("model.keras")
+    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,sm"]
+    data = ["--x", saved("x.npy", X), "--y", saved("y.npy", TARGET), "--batch-size", "2", "--no-shuffle"]
+    command = [Path(os.environ["TFCPP_PROGRAMS"]) / "tfcpp", "train", "model.keras", *data, "--epochs", "5"]
+    subprocess.run([*launcher, "-n", "2", *command, "--output", "trained.keras"], check=True, timeout=120)
+    model.fit(X, TARGET, batch_size=4, epochs=5, shuffle=False, verbose=0)
+    close(keras.saving.load_model("trained.keras")(X), model(X))
+
+
 SQUARING = ["Adadelta", "Adafactor", "Adagrad", "Adam", "Adamax", "Ftrl", "Lamb", "Muon", "Nadam", "RMSprop"]
 AROUND = [{"clipnorm": 0.05}, {"global_clipnorm": 0.05}, {"clipvalue": 0.01}, {"gradient_accumulation_steps": 2}]
 
