@@ -1,5 +1,7 @@
 #include "saving/bundle_writer.h"
 
+#include <set>
+
 #include "core/checksum.h"
 #include "core/proto/checkpoint.pb.h"
 #include "core/proto_convert.h"
@@ -68,39 +70,61 @@ void write_index(const std::string& prefix, Table& entries, int shards) {
   detail::replace_file(prefix + ".index", format_table(entries));
 }
 
-void remove_data_except(const std::string& prefix, const fs::path& kept) {
-  std::error_code harmless;
-  for (const fs::path& file : data_files(prefix)) {
-    if (file.filename() != kept.filename()) fs::remove(file, harmless);
+/// A count of shards, from `least`, under which `prefix` has no data yet.
+int unused_count(const std::string& prefix, int least) {
+  std::error_code error;
+  while (fs::exists(data_path(prefix, 0, least), error)) ++least;
+  return least;
+}
+
+// Two files cannot be replaced at once. But the index says what the data files are called, by its count of shards, so
+// the `files` new ones first go under a count that is not in use, and replacing the index switches to them.
+void switch_to(const std::string& prefix, Table& entries, int files, int count) {
+  std::error_code error;
+  std::set<fs::path> names;
+  for (int i = 0; i < files; ++i) names.insert(fs::path(data_path(prefix, i, count)).filename());
+  const auto remove_new_data = [&] {
+    for (int i = 0; i < files; ++i) fs::remove(data_path(prefix, i, count), error);
+  };
+  try {
+    write_index(prefix, entries, count);
+  } catch (const Error&) {
+    remove_new_data();
+    throw;
   }
+  for (const fs::path& file : data_files(prefix)) {
+    if (!names.contains(file.filename())) fs::remove(file, error);
+  }
+  if (count == files) return;
+
+  // The checkpoint is complete. This only gives its data the usual names.
+  for (int i = 0; i < files; ++i) {
+    fs::create_hard_link(data_path(prefix, i, count), data_path(prefix, i, files), error);
+    if (error) return;
+  }
+  write_index(prefix, entries, files);
+  remove_new_data();
 }
 
 }  // namespace
 
-// Two files cannot be replaced at once. But the index says what the data file is called, by its count of shards, so the
-// new data first goes under a count that is not in use, and replacing the index switches to it.
 void write_bundle(const std::string& prefix, const std::map<std::string, Tensor>& tensors) {
   detail::make_folder_for(prefix);
-  std::error_code error;
-  int shards = 1;
-  while (fs::exists(data_path(prefix, 0, shards), error)) ++shards;
-  const std::string first_path = data_path(prefix, 0, shards);
-  Table entries = write_data(first_path, tensors);
-  try {
-    write_index(prefix, entries, shards);
-  } catch (const Error&) {
-    fs::remove(first_path, error);
-    throw;
-  }
-  remove_data_except(prefix, first_path);
-  if (shards == 1) return;
+  const int count = unused_count(prefix, 1);
+  Table entries = write_data(data_path(prefix, 0, count), tensors);
+  switch_to(prefix, entries, 1, count);
+}
 
-  // The checkpoint is complete. This only gives its data the usual name.
-  const std::string usual_path = data_path(prefix, 0, 1);
-  fs::create_hard_link(first_path, usual_path, error);
-  if (error) return;
-  write_index(prefix, entries, 1);
-  fs::remove(first_path, error);
+void move_bundle(const std::string& from, const std::string& to) {
+  Table entries = parse_table(detail::read_file(from + ".index"));
+  const auto files = static_cast<int>(data_files(from).size());
+  const int count = unused_count(to, files);
+  for (int i = 0; i < files; ++i) {
+    const detail::Replacement file(data_path(to, i, count));
+    fs::rename(data_path(from, i, files), file.path());
+    file.commit();
+  }
+  switch_to(to, entries, files, count);
 }
 
 }  // namespace tfcpp::saving

@@ -1,5 +1,8 @@
 #include "tfcpp/v1/saver.h"
 
+#include <random>
+
+#include "saving/bundle_writer.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/ops/array.h"
 #include "tfcpp/ops/graph_ops.h"
@@ -88,7 +91,23 @@ std::string Saver::save(const Session& session, const std::string& save_path, co
   // Exported first, so that a collection that cannot be stored leaves the earlier checkpoint as it was.
   const std::string meta_graph = options.write_meta_graph ? export_meta_graph().to_bytes() : "";
   detail::make_folder_for(prefix);
-  session.run(saver_def_.save_tensor_name, {{saver_def_.filename_tensor_name, Literal(prefix).to_tensor()}});
+  const auto write = [&](const std::string& path) {
+    session.run(saver_def_.save_tensor_name, {{saver_def_.filename_tensor_name, Literal(path).to_tensor()}});
+  };
+  if (std::filesystem::exists(prefix + ".index")) {
+    // libtensorflow would replace the data and then the index, between which neither checkpoint is whole.
+    const std::string scratch = detail::concat(prefix, '.', std::random_device()(), ".partial");
+    const Scope removing([&] {
+      try {
+        tfcpp::train::remove_checkpoint(scratch);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the save's own outcome is the one to report.
+      }
+    });
+    write(scratch);
+    saving::move_bundle(scratch, prefix);
+  } else {
+    write(prefix);
+  }
   if (options.write_meta_graph) detail::replace_file(prefix + ".meta", meta_graph);
   if (options.write_state) record(prefix, options.latest_filename);
   return prefix;

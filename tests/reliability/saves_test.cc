@@ -64,6 +64,29 @@ TEST(Saves, LeaveTheOldOrTheNewFileAfterAKill) {
   });
 }
 
+TEST(Saves, OfASessionLeaveAWholeCheckpointAfterAKill) {
+  in_new_process([] {
+    const std::array versions{version(0), version(1)};
+    const auto& all = formats();
+    const Format& format = *std::ranges::find(all, std::string("session"), &Format::file);
+    const TemporaryFolder folder;
+    const std::string path = folder / format.file;
+    const auto keep_saving = [&] {
+      for (std::size_t i = 0;; ++i) format.save(path, versions[i % 2]);
+    };
+    // Each child has to open libtensorflow first, so the wait grows until they get as far as saving.
+    for (int checked = 0, wait = 100; checked < 12; wait += 13) {
+      run_until_killed(keep_saving, std::chrono::milliseconds(wait));
+      if (!fs::exists(path + ".index")) continue;
+      const tf::train::CheckpointReader reader(path);
+      const tf::Tensor loaded = reader.get_tensor(reader.get_variable_to_shape_map().begin()->first);
+      EXPECT_TRUE(std::ranges::any_of(
+          versions, [&](const tf::Tensor& saved) { return std::ranges::equal(saved.bytes(), loaded.bytes()); }));
+      ++checked;
+    }
+  });
+}
+
 TEST(Saves, LeaveTheOldFileAndNothingElseOnAFullDisk) {
   in_new_process([] {
     std::ignore = std::signal(SIGXFSZ, SIG_IGN);
