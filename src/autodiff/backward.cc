@@ -4,8 +4,10 @@
 
 #include "autodiff/formulas.h"
 #include "autodiff/gradient_sum.h"
+#include "core/functional_ops.h"
 #include "core/immortal.h"
 #include "graph/node.h"
+#include "graph/saved_gradient.h"
 
 namespace tfcpp::autodiff {
 namespace {
@@ -70,11 +72,27 @@ void apply_rule(const Rule& rule, const RecordedOp& op, Tensors arrived, const P
   }
 }
 
+/// The op type whose rule applies, which Python's `gradient_override_map` may have changed. On an IdentityN the same
+/// attribute names a custom gradient, and on a call the usual one.
+const std::string& gradient_type(const RecordedOp& op) {
+  const std::string& own = op.op->name;
+  const AttrValue* attr = op.attrs.find(graph::kGradientTypeAttr);
+  if (attr == nullptr || own == "IdentityN" || is_call_op(own)) return own;
+  const auto& named = attr->get<std::string>(graph::kGradientTypeAttr);
+  // Any other rule would read inputs and attributes that this op may lack.
+  const bool can_pass_through =
+      op.inputs.size() == 1 && op.outputs.size() == 1 && op.inputs[0].dtype() == op.outputs[0].dtype();
+  if (named == own || (named == "Identity" && can_pass_through)) return named;
+  throw NotFoundError("Op ", own, " was given the gradient '", named,
+                      "' by Python's gradient_override_map, and only 'Identity' on an op of one input can be used. "
+                      "Export the model with tf.custom_gradient in its place");
+}
+
 const Rule& rule_for(const RecordedOp& op) {
   static const Immortal<Rule> custom(jointly([](S s) { return s.op.custom(s.grads()); }));
   static const Immortal<Rule> registered(jointly(registered_gradients));
   if (op.custom) return *custom;
-  const auto found = rules().find(op.op->name);
+  const auto found = rules().find(gradient_type(op));
   return found != rules().end() ? found->second : *registered;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/cache_key.h"
 #include "core/device_name.h"
+#include "core/functional_ops.h"
 #include "core/proto_convert.h"
 #include "core/schema.h"
 
@@ -35,7 +36,8 @@ auto sorted_attrs(const proto::NodeDef& node) {
 /// Whether a model that is only run needs an attribute. Most that start with an underscore are annotations.
 bool is_needed_to_run(const proto::NodeDef& node, std::string_view attr) {
   if (!attr.starts_with('_') || attr == "_kernel") return true;
-  return node.op() == "IdentityN" && (attr == kGradientTypeAttr || attr.starts_with("_custom_gradient"));
+  if (attr == kGradientTypeAttr) return !is_call_op(node.op());
+  return node.op() == "IdentityN" && attr.starts_with("_custom_gradient");
 }
 
 bool returns_unchanged(const proto::FunctionDef& body, int variable) {

@@ -4,7 +4,7 @@
 
 namespace tfcpp::graph {
 
-/// Python's `tf.custom_gradient` is an IdentityN that names its gradient in this attribute.
+/// Where Python's `gradient_override_map` names a node's gradient. A `tf.custom_gradient` is an IdentityN with it.
 inline constexpr const char* kGradientTypeAttr = "_gradient_op_type";
 /// Holds the node's `SavedGradient`. It is never exported.
 inline constexpr const char* kSavedGradientAttr = "_saved_gradient";

@@ -6,6 +6,7 @@
 #include "tfcpp/graph/graph.h"
 #include "tfcpp/graph/graph_def.h"
 #include "tfcpp/graph/session.h"
+#include "tfcpp/load/model.h"
 #include "tfcpp/ops/control_flow.h"
 #include "tfcpp/ops/graph_ops.h"
 
@@ -85,6 +86,28 @@ TEST(CustomGradient, RefusesAFunctionThatDoesNotFit) {
   EXPECT_THAT(with([&](const Tensor& x) { return x * w; }, same), throws<tf::InvalidArgumentError>("variable 'w'"));
   EXPECT_THAT(with(same, [](const Tensor& g) { return std::pair(g, g); }), throws<tf::InvalidArgumentError>("got 2"));
   EXPECT_THAT(with(same, [](const Tensor& g) { return g[0]; }), throws<tf::InvalidArgumentError>("for input 0"));
+}
+
+/// A frozen graph of `Square`, as Python writes it under `gradient_override_map({"Square": gradient})`.
+tf::LoadedModel overridden_square(const std::string& gradient) {
+  const std::string text = tf::detail::concat(
+      "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } }",
+      "  attr { key: 'shape' value { shape { unknown_rank: true } } } }",
+      "node { name: 'y' op: 'Square' input: 'x' attr { key: 'T' value { type: DT_FLOAT } }",
+      "  attr { key: '_gradient_op_type' value { s: '", gradient, "' } } }");
+  return tf::load(std::as_bytes(std::span(text)));
+}
+
+TEST(GradientOverride, IsHonouredOrRefused) {
+  const Tensor x = tf::constant(3.F);
+  const auto slope = [&](const std::string& gradient) {
+    const tf::LoadedModel model = overridden_square(gradient);
+    return derivative([&](const Tensor& v) -> Tensor { return model(v); }, x);
+  };
+  EXPECT_TRUE(is_close(slope("Identity"), 1));
+  EXPECT_TRUE(is_close(slope("Square"), 6));
+  EXPECT_TRUE(is_close(overridden_square("Clipped")(x), 9));
+  EXPECT_THAT([&] { slope("Clipped"); }, throws<tf::NotFoundError>("Square was given the gradient 'Clipped'"));
 }
 
 }  // namespace
