@@ -17,10 +17,12 @@
 namespace tfcpp::detail {
 namespace {
 
-/// Writing to a link changes the file behind it, as it would without a rename.
-std::string behind_link(const std::string& path) {
+/// Writing to a link changes the file behind it, as it would without a rename. A rename would destroy a device or pipe.
+std::string file_to_replace(const std::string& path) {
   namespace fs = std::filesystem;
   std::error_code error;
+  if (fs::is_other(path, error))
+    throw FailedPreconditionError("Cannot write '", path, "': it is a device, a pipe or a socket, not a file");
   return fs::is_symlink(path, error) && fs::is_regular_file(path, error) ? fs::canonical(path, error).string() : path;
 }
 
@@ -58,7 +60,7 @@ void make_folder_for(const std::string& path) {
 }
 
 Replacement::Replacement(const std::string& target)
-    : target_(behind_link(target)),
+    : target_(file_to_replace(target)),
       path_(concat(target_, ".", std::random_device()(), ".partial")),
       descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) fail();
