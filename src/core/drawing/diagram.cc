@@ -5,6 +5,7 @@
 
 #include "core/drawing/layout.h"
 #include "core/drawing/svg.h"
+#include "tfcpp/core/error.h"
 
 namespace tfcpp::drawing {
 namespace {
@@ -15,6 +16,18 @@ constexpr double kLineHeight = 16;
 constexpr double kPadding = 10;
 constexpr double kMinWidth = 120;
 constexpr double kArrowLength = 7;
+
+/// The layout needs links that run forwards.
+void check_links(const Diagram& diagram) {
+  for (const auto* links : {&diagram.links, &diagram.loops}) {
+    for (const Link& link : *links) {
+      if (link.from < link.to && link.to < diagram.boxes.size()) continue;
+      throw InvalidArgumentError("Expected a link from one of ", diagram.boxes.size(), " boxes to a later one, got ",
+                                 link.from, " to ", link.to);
+    }
+  }
+  for (const Box& box : diagram.boxes) check_links(box.inside);
+}
 
 /// Elements that start at the origin, and their size.
 struct Picture {
@@ -146,6 +159,7 @@ void add_lines(Box& box, const std::vector<std::string>& items, const std::strin
 }
 
 std::string to_svg(const Diagram& diagram, const DiagramOptions& options) {
+  check_links(diagram);
   const Picture picture = picture_of(diagram, options.direction);
   const std::string heading = shortened(options.heading);
   const double width = 2 * kMargin + std::max({picture.width, kHeadingCharacter * characters_in(heading),
@@ -157,6 +171,7 @@ std::string to_svg(const Diagram& diagram, const DiagramOptions& options) {
 }
 
 std::string to_dot(const Diagram& diagram, const DiagramOptions& options) {
+  check_links(diagram);
   static constexpr std::array kRankDirections{"TB", "BT", "LR", "RL"};
   return std::format(
       "digraph {{\ngraph [label={} labelloc=t rankdir={} compound=true fontname=monospace]\n"
