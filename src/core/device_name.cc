@@ -5,7 +5,6 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
-#include <atomic>
 #include <vector>
 
 #include "tfcpp/core/devices.h"
@@ -13,8 +12,6 @@
 
 namespace tfcpp {
 namespace {
-
-constinit std::atomic<bool> logs_placement = false;
 
 bool read_number(const std::string& text, std::optional<int>& number) {
   return text == "*" || (absl::SimpleAtoi(text, &number.emplace()) && number >= 0);
@@ -57,9 +54,6 @@ DeviceSpec DeviceSpec::make_merged_spec(const DeviceSpec& dev) const {
   return {pick(&DeviceSpec::job), pick(&DeviceSpec::replica), pick(&DeviceSpec::task), pick(&DeviceSpec::device_type),
           pick(&DeviceSpec::device_index)};
 }
-
-void debugging::set_log_device_placement(bool enabled) { logs_placement = enabled; }
-bool debugging::get_log_device_placement() { return logs_placement; }
 
 std::string merge_device_names(std::string_view outer, std::string_view inner) {
   return DeviceSpec::from_string(outer).make_merged_spec(DeviceSpec::from_string(inner)).to_string();

@@ -4,10 +4,12 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 #include <optional>
 
+#include "tfcpp/core/devices.h"
 #include "tfcpp/core/error.h"
 
 namespace tfcpp {
@@ -62,6 +64,7 @@ config::LogLevel default_log_level() {
 
 constinit Setting<int> thread_count(default_threads);
 constinit Setting<config::LogLevel> log_level(default_log_level);
+constinit std::atomic<bool> logs_placement = false;
 
 }  // namespace
 
@@ -78,6 +81,9 @@ int config::threads() { return thread_count.get(false); }
 void config::set_log_level(LogLevel level) {
   log_level.set(level, "set_log_level: libtensorflow is already open. Set the level before the first computation");
 }
+
+void debugging::set_log_device_placement(bool enabled) { logs_placement = enabled; }
+bool debugging::get_log_device_placement() { return logs_placement; }
 
 int settings::take_threads() {
   static const int count = thread_count.get(true);
