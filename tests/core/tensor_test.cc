@@ -97,6 +97,7 @@ TEST(Tensor, StringsKeepEveryByte) {
   const std::vector texts{""s, "a\0b\0"s, "né\xFF"s, std::string(100, 'x')};
   tf::Tensor input = tf::constant(texts);
   tf::Tensor output = tf::execute("StringJoin", {input, tf::constant("")})[0];
+  EXPECT_EQ(output.to_vector<std::string>(), texts);
   output = {};
   EXPECT_EQ(input.to_vector<std::string>(), texts);
   output = tf::identity(input);
