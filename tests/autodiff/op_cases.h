@@ -175,7 +175,6 @@ inline std::vector<GradientCase> read_op_cases(const std::string& path, const st
                                                                  : 2,
                         .needs_shapes = has("static"),
                         .is_traceable = !has("eager"),
-
                         .is_in_python = !has("beyond") && !(has("complex+") && dtype == complex128)};
       test.function = OpChain(halves[0], dtype, test);
       cases.push_back(std::move(test));

@@ -45,7 +45,7 @@ Rules list_rules() {
       {"TensorListStack", {{[](S s) { return TensorListFromTensor(s.grad(), any_shape()); }}}},
       {"TensorListGetItem", {{[](S s) { return TensorListSetItem(zeros_like(s.in(0)), s.in(1), s.grad()); }}}},
       {"TensorListSetItem", {{
-                    other_items_gradient,
+          other_items_gradient,
           nullptr,
           [](S s) { return TensorListGetItem(s.grad(), s.in(1), element_sizes(s.in(2)), s.in(2).dtype()); }}}},
       {"TensorListGather", {{[](S s) {
