@@ -26,7 +26,7 @@ Tensor expanded_mask(const Tensor& x, int axis) {
 
 /// For each query and each key, how many steps later the query is.
 Tensor step_distances(const Tensor& query, const Tensor& key, int axis) {
-  return expand_dims(range(axis_size(query, axis)), 1) - range(axis_size(key, axis));
+  return expand_dims(range(size_of_axis(query, axis)), 1) - range(size_of_axis(key, axis));
 }
 
 Tensor pairwise_sums(const Tensor& query, const Tensor& key) { return expand_dims(query, -2) + expand_dims(key, -3); }

@@ -210,7 +210,8 @@ Tensor GroupNormalization::call(const Tensor& inputs, const CallOptions& /*optio
   const Shape split_shape =
       inputs.shape()[slice(0, axis)].concatenate(grouped_).concatenate(inputs.shape()[slice(axis + 1, none)]);
   std::vector<Tensor> sizes(inputs.rank());
-  for (int i = 0; i < inputs.rank(); ++i) sizes[i] = i == axis ? constant(grouped_[1], {int32}) : axis_size(inputs, i);
+  for (int i = 0; i < inputs.rank(); ++i)
+    sizes[i] = i == axis ? constant(grouped_[1], {int32}) : size_of_axis(inputs, i);
   sizes.insert(sizes.begin() + axis, constant(grouped_[0], {int32}));
   const Tensor x = tfcpp::reshape(at_least_float32(inputs), stack(sizes));
   x.set_shape(split_shape);

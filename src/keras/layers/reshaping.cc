@@ -26,7 +26,7 @@ Tensor reshape_samples(const Tensor& x, std::vector<std::int64_t> target) {
     target.insert(target.begin(), -1);
     return tfcpp::reshape(x, target);
   }
-  const Tensor result = tfcpp::reshape(x, Sizes{axis_size(x, 0), cast(Tensor::copy_of(target), int32)});
+  const Tensor result = tfcpp::reshape(x, Sizes{size_of_axis(x, 0), cast(Tensor::copy_of(target), int32)});
   result.set_shape(Shape{x.shape()[0]}.concatenate(sample));
   return result;
 }

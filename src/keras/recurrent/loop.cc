@@ -14,17 +14,11 @@ namespace {
 
 using Flat = std::vector<Tensor>;
 
-/// `x` with `leading` in place of its first `count` axes. `known` is what is known of those sizes.
-Tensor with_leading_axes(const Tensor& x, int count, const Flat& leading, Dims known) {
-  Flat sizes = leading;
-  for (int axis = count; axis < x.rank(); ++axis) {
-    sizes.push_back(size_of_axis(x, axis));
-    known.push_back(x.shape()[axis]);
-  }
-  const bool can_be_inferred = std::ranges::count(known, -1) <= 1 && std::ranges::count(known, 0) == 0;
-  Tensor result = reshape(x, can_be_inferred ? Sizes(std::vector(known.begin(), known.end())) : Sizes(stack(sizes)));
-  result.set_shape(known);
-  return result;
+Tensor swap_leading_axes(const Tensor& x) {
+  std::vector<std::int64_t> axes(x.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::swap(axes.at(0), axes.at(1));
+  return transpose(x, {.perm = axes});
 }
 
 /// `mask` has the leading axes of `chosen`.
@@ -126,43 +120,6 @@ class Loop {
 };
 
 }  // namespace
-
-void check_steps(const Tensor& inputs, const Tensor& mask) {
-  if (inputs.rank() < 3)
-    throw InvalidArgumentError("expected at least 3 axes, for the batch, time and features, got ", inputs.shape());
-  const Shape leading{inputs.shape()[0], inputs.shape()[1]};
-  if (mask.defined() && (mask.rank() < 2 || !leading.is_compatible_with({mask.shape()[0], mask.shape()[1]})))
-    throw InvalidArgumentError("expected a mask of shape ", leading, ", got ", mask.shape());
-}
-
-Tensor size_of_axis(const Tensor& x, int axis) {
-  return x.shape()[axis] < 0 ? shape(x)[axis] : constant(x.shape()[axis], {.dtype = int32});
-}
-
-Shape trailing(const Shape& shape, int count) { return Dims(shape.begin() + count, shape.end()); }
-
-Shape with_leading(std::int64_t size, const Shape& rest) {
-  Dims dims{size};
-  for (const std::int64_t dim : rest) dims.push_back(dim);
-  return dims;
-}
-
-Tensor swap_leading_axes(const Tensor& x) {
-  std::vector<std::int64_t> axes(x.rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  std::swap(axes.at(0), axes.at(1));
-  return transpose(x, {.perm = axes});
-}
-
-Tensor merge_leading_axes(const Tensor& x) {
-  const std::int64_t rows = std::min(x.shape()[0], x.shape()[1]) < 0 ? -1 : x.shape()[0] * x.shape()[1];
-  return with_leading_axes(x, 2, {size_of_axis(x, 0) * size_of_axis(x, 1)}, {rows});
-}
-
-Tensor split_leading_axis(const Tensor& x, const Tensor& original) {
-  return with_leading_axes(x, 1, {size_of_axis(original, 0), size_of_axis(original, 1)},
-                           {original.shape()[0], original.shape()[1]});
-}
 
 backend::RNNResult backend::rnn(const Recurrence& recurrence, const Tensor& inputs, const Flat& initial_states,
                                 const RNNOptions& options) {

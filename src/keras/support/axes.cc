@@ -10,7 +10,7 @@ int rank_of(const Shape& shape) {
   throw InvalidArgumentError("expected the number of axes to be known. Give it with tf::ensure_shape");
 }
 
-Tensor axis_size(const Tensor& x, int axis) {
+Tensor size_of_axis(const Tensor& x, int axis) {
   return x.shape()[axis] >= 0 ? constant(x.shape()[axis], {.dtype = int32}) : shape(x)[axis];
 }
 
@@ -24,7 +24,7 @@ Sizes fill_sizes(const Shape& pattern, const Tensor& x) {
   if (known.is_fully_defined()) return known;
   std::vector<Tensor> sizes(known.rank());
   for (int axis = 0; axis < known.rank(); ++axis)
-    sizes[axis] = known[axis] < 0 ? axis_size(x, axis) : constant(known[axis], {.dtype = int32});
+    sizes[axis] = known[axis] < 0 ? size_of_axis(x, axis) : constant(known[axis], {.dtype = int32});
   return stack(sizes);
 }
 

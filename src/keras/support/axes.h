@@ -11,7 +11,7 @@ namespace tfcpp::keras {
 int rank_of(const Shape& shape);
 
 /// The size of one axis, as an int32 scalar.
-Tensor axis_size(const Tensor& x, int axis);
+Tensor size_of_axis(const Tensor& x, int axis);
 Sizes all_sizes(const Tensor& x);
 /// `pattern`, with each -1 replaced by the size of that axis of `x`.
 Sizes fill_sizes(const Shape& pattern, const Tensor& x);
