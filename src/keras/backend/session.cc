@@ -5,6 +5,7 @@
 
 #include "keras/backend/shared_state.h"
 #include "keras/support/assignments.h"
+#include "keras/support/naming.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/keras/backend.h"
 

@@ -8,7 +8,4 @@ namespace tfcpp::keras {
 /// What `backend::set_learning_phase` chose, if anything.
 Training default_training();
 
-/// The next layer of each class is named as the first was.
-void reset_automatic_names();
-
 }  // namespace tfcpp::keras

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <ranges>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "tfcpp/keras/handle.h"
 
@@ -28,6 +26,8 @@ class UniqueNames {
 
 /// The next name with this stem in the whole process.
 std::string automatic_name(const std::string& stem);
+/// The next layer of each class is named as the first was.
+void reset_automatic_names();
 
 /// The entry that `name` means in a table of (name, entry) pairs. `what` is the kind of entry, for the error.
 template <class Table>
@@ -38,9 +38,5 @@ auto look_up(std::string_view what, const Table& table, std::string_view name) {
   throw InvalidArgumentError("Expected ", what, " to be one of ", detail::join(std::views::keys(table)), ", got '",
                              name, "'");
 }
-
-/// An entry of such a table that makes an object.
-template <class Base>
-using Factory = std::pair<std::string_view, Handle<Base> (*)()>;
 
 }  // namespace tfcpp::keras
