@@ -30,6 +30,7 @@ void require_no_other_options(const Config& config);
 // The built-in classes, a list for each family. registry.cc joins them.
 ClassList activation_layer_classes();
 ClassList attention_classes();
+ClassList categorical_classes();
 ClassList constraint_classes();
 ClassList convolution_classes();
 ClassList core_layer_classes();
@@ -55,7 +56,6 @@ ClassList reshaping_classes();
 ClassList saved_model_layer_classes();
 ClassList schedule_classes();
 ClassList spatial_classes();
-ClassList text_classes();
 ClassList wrapper_classes();
 
 }  // namespace tfcpp::keras

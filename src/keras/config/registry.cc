@@ -20,6 +20,7 @@ constexpr std::array kFamilies{
     activation_layer_classes,
     application_classes,
     attention_classes,
+    categorical_classes,
     constraint_classes,
     convolution_classes,
     core_layer_classes,
@@ -45,7 +46,6 @@ constexpr std::array kFamilies{
     saved_model_layer_classes,
     schedule_classes,
     spatial_classes,
-    text_classes,
     wrapper_classes,
 };
 // clang-format on

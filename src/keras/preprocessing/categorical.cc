@@ -193,7 +193,7 @@ Handle<Pipeline> pipeline(const std::vector<Handle<Layer>>& layers, const NameOp
 
 }  // namespace layers
 
-ClassList text_classes() {
+ClassList categorical_classes() {
   return {builtin<layers::category_encoding>("num_tokens"),
           class_entry<layers::Discretization>(layers::Discretization::from_config),
           builtin<layers::hashing>("num_bins"), builtin<layers::hashed_crossing>("num_bins"),
