@@ -327,12 +327,7 @@ std::map<std::string, Compute> nn_rules() {
       {"HardTanh", activation("hard_tanh")},
       {"LeakyRelu", [](Call& c) { return nn::leaky_relu(c.x(), {c.take<float>("negative_slope", 0.2)}); }},
       {"Gelu", [](Call& c) { return nn::gelu(c.x(), {c.take<bool>("approximate", true)}); }},
-      {"Elu",
-       [](Call& c) {
-         const Tensor y = nn::elu(c.x());
-         const auto alpha = c.take<double>("alpha", 1);
-         return alpha == 1 ? y : where(c.x() > 0, y, alpha * y);
-       }},
+      {"Elu", [](Call& c) { return activations::elu(c.x(), {c.take<double>("alpha", 1)}); }},
       {"Softmax", distribution(nn::softmax)},
       {"LogSoftmax", distribution(nn::log_softmax)},
       {"Normalize", normalized},
