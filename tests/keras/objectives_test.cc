@@ -64,6 +64,27 @@ TEST(Losses, TakesClassesAlongAnyAxis) {
     EXPECT_TRUE(is_close(losses::sparse_categorical_crossentropy(labels, chances, {.axis = 1}), expected, 1e-6));
 }
 
+TEST(Losses, NamesAlsoScoreEachSample) {
+  const Tensor labels = tf::constant({{0.0, 1.0}, {1.0, 0.0}});
+  const Tensor chances = tf::constant({{0.25, 0.75}, {0.25, 0.75}});
+  const Tensor right = tf::constant({0.75, 0.25});
+  EXPECT_TRUE(is_close(losses::mean_absolute_error(labels, chances), 1 - right));
+  EXPECT_TRUE(is_close(losses::dice(labels, chances, 1), 1 - right, 1e-6));
+  EXPECT_TRUE(is_close(losses::tversky(labels, chances, {.alpha = 1, .beta = 2, .axis = 1}), {0.5, 0.9}, 1e-6));
+  const Tensor focal = (right - 1) * tf::log(right);
+  EXPECT_TRUE(is_close(losses::binary_focal_crossentropy(labels, chances, {.gamma = 1}), focal, 1e-6));
+  EXPECT_TRUE(is_close(losses::categorical_focal_crossentropy(labels, chances, {.gamma = 1}), focal / 4, 1e-6));
+  const Tensor classes = tf::constant({1, 0});
+  const Tensor robust = 2 * (1 - tf::sqrt(right));
+  EXPECT_TRUE(is_close(losses::categorical_generalized_cross_entropy(classes, chances, 0.5), robust, 1e-6));
+  EXPECT_TRUE(is_close(losses::ctc(tf::ones({1, 1}), tf::zeros({1, 1, 2}))[0], std::log(2), 1e-5));
+
+  // A sample has one of its class at a distance of 0 and two others at 1, and each of the three scores -1/4.
+  const Tensor embeddings = tf::constant({{1.0, 0.0}, {1.0, 0.0}, {0.0, 1.0}, {0.0, 1.0}});
+  const Tensor circle = losses::circle(tf::constant({0, 0, 1, 1}), embeddings, {.gamma = 1, .margin = 0.5});
+  EXPECT_TRUE(is_close(circle[0], std::log1p(2 * std::exp(-0.5)), 1e-6));
+}
+
 TEST(Losses, ExplainsWhatItRefuses) {
   const Tensor scores = tf::ones({2, 3});
   EXPECT_THAT([&] { losses::categorical_crossentropy()(tf::ones({2}), scores); }, throws<Invalid>("use sparse_"));

@@ -7,8 +7,7 @@
 #include "tfcpp/keras/loss.h"
 #include "tfcpp/keras/numbers.h"
 
-/// Given options, a name here makes a loss. Given labels and predictions, it returns the loss of each sample; where it
-/// has no such overload, call the loss with `reduction = "none"`.
+/// Given options, a name here makes a loss. Given labels and predictions, one of Keras's returns the unreduced losses.
 namespace tfcpp::keras::losses {
 
 // Regression.
@@ -104,6 +103,12 @@ struct Circle : LossFunctionWrapper {
   explicit Circle(const CircleOptions& options = {});
 };
 Handle<Circle> circle(const CircleOptions& options = {});
+struct CircleFunctionOptions {
+  bool remove_diagonal = true;
+  double gamma = 80;
+  double margin = 0.4;
+};
+Tensor circle(const Tensor& y_true, const Tensor& y_pred, const CircleFunctionOptions& options = {});
 
 // Overlap.
 
@@ -117,6 +122,7 @@ struct Dice : LossFunctionWrapper {
   explicit Dice(const DiceOptions& options = {});
 };
 Handle<Dice> dice(const DiceOptions& options = {});
+Tensor dice(const Tensor& y_true, const Tensor& y_pred, const Axes& axis = {});
 
 struct TverskyOptions {
   /// The cost of a label that is missed.
@@ -132,6 +138,12 @@ struct Tversky : LossFunctionWrapper {
   explicit Tversky(const TverskyOptions& options = {});
 };
 Handle<Tversky> tversky(const TverskyOptions& options = {});
+struct TverskyFunctionOptions {
+  double alpha = 0.5;
+  double beta = 0.5;
+  Axes axis{};
+};
+Tensor tversky(const Tensor& y_true, const Tensor& y_pred, const TverskyFunctionOptions& options = {});
 
 // Probabilities.
 
@@ -220,6 +232,16 @@ struct BinaryFocalCrossentropy : LossFunctionWrapper {
   explicit BinaryFocalCrossentropy(const BinaryFocalOptions& options = {});
 };
 Handle<BinaryFocalCrossentropy> binary_focal_crossentropy(const BinaryFocalOptions& options = {});
+struct BinaryFocalFunctionOptions {
+  bool apply_class_balancing = false;
+  double alpha = 0.25;
+  double gamma = 2;
+  bool from_logits = false;
+  double label_smoothing = 0;
+  int axis = -1;
+};
+Tensor binary_focal_crossentropy(const Tensor& y_true, const Tensor& y_pred,
+                                 const BinaryFocalFunctionOptions& options = {});
 
 struct CategoricalFocalOptions {
   /// One weight, or one for each class along the last axis.
@@ -236,6 +258,15 @@ struct CategoricalFocalCrossentropy : LossFunctionWrapper {
   explicit CategoricalFocalCrossentropy(const CategoricalFocalOptions& options = {});
 };
 Handle<CategoricalFocalCrossentropy> categorical_focal_crossentropy(const CategoricalFocalOptions& options = {});
+struct CategoricalFocalFunctionOptions {
+  Numbers alpha = 0.25;
+  double gamma = 2;
+  bool from_logits = false;
+  double label_smoothing = 0;
+  int axis = -1;
+};
+Tensor categorical_focal_crossentropy(const Tensor& y_true, const Tensor& y_pred,
+                                      const CategoricalFocalFunctionOptions& options = {});
 
 struct SigmoidFocalOptions {
   bool from_logits = false;
@@ -265,11 +296,13 @@ struct CategoricalGeneralizedCrossEntropy : LossFunctionWrapper {
 };
 Handle<CategoricalGeneralizedCrossEntropy> categorical_generalized_cross_entropy(
     const GeneralizedCrossEntropyOptions& options = {});
+Tensor categorical_generalized_cross_entropy(const Tensor& y_true, const Tensor& y_pred, double q);
 
 /// For rows of labels padded with 0, which is the blank, and logits of shape (batch, time, classes).
 struct CTC : LossFunctionWrapper {
   explicit CTC(const LossOptions& options = {});
 };
 Handle<CTC> ctc(const LossOptions& options = {});
+Tensor ctc(const Tensor& y_true, const Tensor& y_pred);
 
 }  // namespace tfcpp::keras::losses

@@ -28,40 +28,6 @@ Tensor shortfalls(const Tensor& y_true, const Tensor& y_pred) {
   return maximum(1 - signs * predictions, 0);
 }
 
-Tensor circle_loss(const Tensor& y_true, const Tensor& y_pred, const CircleOptions& options) {
-  if (y_pred.rank() != 2)
-    throw InvalidArgumentError("Circle: expected embeddings of shape (batch, size), got ", y_pred.shape());
-  const Tensor classes = cast(class_numbers(y_true, y_pred), int32);
-  const Tensor same = expand_dims(classes, 1) == classes;
-  const Tensor rows = range(size(classes));
-  const Tensor pairs = options.remove_diagonal ? same & (expand_dims(rows, 1) != rows) : same;
-
-  const Tensor distances = maximum(1 - matmul(y_pred, y_pred, {.transpose_b = true}), 0);
-  const double margin = options.margin;
-  const Tensor pull = maximum(margin + distances, 0) * (distances - margin);
-  const Tensor push = maximum(1 + margin - distances, 0) * (1 - margin - distances);
-  const auto soft_maximum = [&](const Tensor& among, const Tensor& x) {
-    return reduce_logsumexp(where(among, options.gamma * x, -std::numeric_limits<double>::infinity()), {.axis = 1});
-  };
-  const Tensor loss = softplus(soft_maximum(pairs, pull) + soft_maximum(logical_not(same), push));
-  return with_mask(loss, loss > 0);
-}
-
-Tensor dice_loss(const Tensor& y_true, const Tensor& y_pred, const Axes& axis) {
-  const auto [labels, predictions] = comparable(y_true, y_pred);
-  const auto total = [&](const Tensor& x) { return reduce_sum(x, {.axis = axis}); };
-  return 1 - 2 * total(labels * predictions) / (total(labels) + total(predictions) + backend::epsilon());
-}
-
-Tensor tversky_loss(const Tensor& y_true, const Tensor& y_pred, const TverskyOptions& options) {
-  const auto [labels, predictions] = comparable(y_true, y_pred);
-  const auto total = [&](const Tensor& x) { return reduce_sum(x, {.axis = options.axis}); };
-  const Tensor shared = total(labels * predictions);
-  const Tensor costs =
-      options.alpha * total(labels * (1 - predictions)) + options.beta * total((1 - labels) * predictions);
-  return 1 - shared / (shared + costs + backend::epsilon());
-}
-
 }  // namespace
 
 Tensor mean_squared_error(const Tensor& y_true, const Tensor& y_pred) {
@@ -110,6 +76,40 @@ Tensor categorical_hinge(const Tensor& y_true, const Tensor& y_pred) {
   return maximum(reduce_max((1 - labels) * scores, {.axis = -1}) - reduce_sum(labels * scores, {.axis = -1}) + 1, 0);
 }
 
+Tensor circle(const Tensor& y_true, const Tensor& y_pred, const CircleFunctionOptions& options) {
+  if (y_pred.rank() != 2)
+    throw InvalidArgumentError("Circle: expected embeddings of shape (batch, size), got ", y_pred.shape());
+  const Tensor classes = cast(class_numbers(y_true, y_pred), int32);
+  const Tensor same = expand_dims(classes, 1) == classes;
+  const Tensor rows = range(size(classes));
+  const Tensor pairs = options.remove_diagonal ? same & (expand_dims(rows, 1) != rows) : same;
+
+  const Tensor distances = maximum(1 - matmul(y_pred, y_pred, {.transpose_b = true}), 0);
+  const double margin = options.margin;
+  const Tensor pull = maximum(margin + distances, 0) * (distances - margin);
+  const Tensor push = maximum(1 + margin - distances, 0) * (1 - margin - distances);
+  const auto soft_maximum = [&](const Tensor& among, const Tensor& x) {
+    return reduce_logsumexp(where(among, options.gamma * x, -std::numeric_limits<double>::infinity()), {.axis = 1});
+  };
+  const Tensor loss = softplus(soft_maximum(pairs, pull) + soft_maximum(logical_not(same), push));
+  return with_mask(loss, loss > 0);
+}
+
+Tensor dice(const Tensor& y_true, const Tensor& y_pred, const Axes& axis) {
+  const auto [labels, predictions] = comparable(y_true, y_pred);
+  const auto total = [&](const Tensor& x) { return reduce_sum(x, {.axis = axis}); };
+  return 1 - 2 * total(labels * predictions) / (total(labels) + total(predictions) + backend::epsilon());
+}
+
+Tensor tversky(const Tensor& y_true, const Tensor& y_pred, const TverskyFunctionOptions& options) {
+  const auto [labels, predictions] = comparable(y_true, y_pred);
+  const auto total = [&](const Tensor& x) { return reduce_sum(x, {.axis = options.axis}); };
+  const Tensor shared = total(labels * predictions);
+  const Tensor costs =
+      options.alpha * total(labels * (1 - predictions)) + options.beta * total((1 - labels) * predictions);
+  return 1 - shared / (shared + costs + backend::epsilon());
+}
+
 MeanSquaredError::MeanSquaredError(const LossOptions& options)
     : LossFunctionWrapper(plain(mean_squared_error), options, {}) {}
 MeanAbsoluteError::MeanAbsoluteError(const LossOptions& options)
@@ -133,11 +133,14 @@ SquaredHinge::SquaredHinge(const LossOptions& options) : LossFunctionWrapper(pla
 CategoricalHinge::CategoricalHinge(const LossOptions& options)
     : LossFunctionWrapper(plain(categorical_hinge), options, {}) {}
 Circle::Circle(const CircleOptions& options)
-    : LossFunctionWrapper(with_options(circle_loss, options), loss_options(options), arguments(options)) {}
+    : LossFunctionWrapper(
+          with_options<CircleFunctionOptions>(circle, {options.remove_diagonal, options.gamma, options.margin}),
+          loss_options(options), arguments(options)) {}
 Dice::Dice(const DiceOptions& options)
-    : LossFunctionWrapper(with_options(dice_loss, options.axis), loss_options(options), arguments(options)) {}
+    : LossFunctionWrapper(with_options<Axes>(dice, options.axis), loss_options(options), arguments(options)) {}
 Tversky::Tversky(const TverskyOptions& options)
-    : LossFunctionWrapper(with_options(tversky_loss, options), loss_options(options), arguments(options)) {}
+    : LossFunctionWrapper(with_options<TverskyFunctionOptions>(tversky, {options.alpha, options.beta, options.axis}),
+                          loss_options(options), arguments(options)) {}
 
 Handle<MeanSquaredError> mean_squared_error(const LossOptions& options) { return make<MeanSquaredError>(options); }
 Handle<MeanAbsoluteError> mean_absolute_error(const LossOptions& options) { return make<MeanAbsoluteError>(options); }

@@ -47,7 +47,7 @@ Tensor binary_terms(const Tensor& labels, const Tensor& y_pred, bool from_logits
   return -(labels * log(p) + (1 - labels) * log(1 - p));
 }
 
-Tensor binary_focal_terms(const Tensor& y_true, const Tensor& y_pred, const BinaryFocalOptions& options) {
+Tensor binary_focal_terms(const Tensor& y_true, const Tensor& y_pred, const BinaryFocalFunctionOptions& options) {
   const auto [labels, predictions] = smoothed(y_true, y_pred, options.label_smoothing, Labels::binary);
   const Tensor p = options.from_logits ? sigmoid(predictions) : predictions;
   Tensor terms = binary_terms(labels, predictions, options.from_logits);
@@ -56,40 +56,9 @@ Tensor binary_focal_terms(const Tensor& y_true, const Tensor& y_pred, const Bina
   return terms;
 }
 
-Tensor binary_focal(const Tensor& y_true, const Tensor& y_pred, const BinaryFocalOptions& options) {
-  return reduce_mean(binary_focal_terms(y_true, y_pred, options), {.axis = options.axis});
-}
-
 Tensor sigmoid_focal(const Tensor& y_true, const Tensor& y_pred, const SigmoidFocalOptions& options) {
-  const BinaryFocalOptions same{options.alpha != 0, options.alpha, options.gamma, options.from_logits};
+  const BinaryFocalFunctionOptions same{options.alpha != 0, options.alpha, options.gamma, options.from_logits};
   return reduce_sum(binary_focal_terms(y_true, y_pred, same), {.axis = -1});
-}
-
-Tensor categorical_focal(const Tensor& y_true, const Tensor& y_pred, const CategoricalFocalOptions& options) {
-  const auto [labels, predictions] = smoothed(y_true, y_pred, options.label_smoothing, Labels::one_hot);
-  const int axis = options.axis;
-  const Tensor p = distribution(options.from_logits ? nn::softmax(predictions, {.axis = axis}) : predictions, axis);
-  const Tensor alpha = cast(Tensor::copy_of(options.alpha.list()), p.dtype());
-  return -reduce_sum(alpha * pow(1 - p, options.gamma) * labels * log(p), {.axis = axis});
-}
-
-Tensor generalized(const Tensor& y_true, const Tensor& y_pred, const double& q) {
-  const Tensor labels =
-      one_hot(cast(class_numbers(y_true, y_pred), int64), shape(y_pred)[-1], {.dtype = y_pred.dtype()});
-  return (1 - pow(reduce_sum(labels * y_pred, {.axis = -1}), q)) / q;
-}
-
-Tensor ctc_of_padded(const Tensor& y_true, const Tensor& y_pred) {
-  if (y_true.rank() != 2 || y_pred.rank() != 3) {
-    throw InvalidArgumentError(
-        "CTC: expected labels of shape (batch, length) and logits of shape (batch, time, classes), got ",
-        y_true.shape(), " and ", y_pred.shape());
-  }
-  const Tensor labels = cast(y_true, int32);
-  const Tensor lengths = reduce_sum(cast(labels != 0, int32), {.axis = -1});
-  const Tensor steps = fill(shape(lengths), shape(y_pred)[1]);
-  return cast(nn::ctc_loss(labels, cast(y_pred, float32), lengths, steps, {.logits_time_major = false}),
-              y_pred.dtype());
 }
 
 Tensor with_axis_last(const Tensor& x, int axis) {
@@ -149,9 +118,42 @@ Tensor sparse_categorical_crossentropy(const Tensor& y_true, const Tensor& y_pre
   return with_mask(where(counted, losses, 0), counted);
 }
 
+Tensor binary_focal_crossentropy(const Tensor& y_true, const Tensor& y_pred,
+                                 const BinaryFocalFunctionOptions& options) {
+  return reduce_mean(binary_focal_terms(y_true, y_pred, options), {.axis = options.axis});
+}
+
+Tensor categorical_focal_crossentropy(const Tensor& y_true, const Tensor& y_pred,
+                                      const CategoricalFocalFunctionOptions& options) {
+  const auto [labels, predictions] = smoothed(y_true, y_pred, options.label_smoothing, Labels::one_hot);
+  const int axis = options.axis;
+  const Tensor p = distribution(options.from_logits ? nn::softmax(predictions, {.axis = axis}) : predictions, axis);
+  const Tensor alpha = cast(Tensor::copy_of(options.alpha.list()), p.dtype());
+  return -reduce_sum(alpha * pow(1 - p, options.gamma) * labels * log(p), {.axis = axis});
+}
+
+Tensor categorical_generalized_cross_entropy(const Tensor& y_true, const Tensor& y_pred, double q) {
+  const Tensor labels =
+      one_hot(cast(class_numbers(y_true, y_pred), int64), shape(y_pred)[-1], {.dtype = y_pred.dtype()});
+  return (1 - pow(reduce_sum(labels * y_pred, {.axis = -1}), q)) / q;
+}
+
+Tensor ctc(const Tensor& y_true, const Tensor& y_pred) {
+  if (y_true.rank() != 2 || y_pred.rank() != 3) {
+    throw InvalidArgumentError(
+        "CTC: expected labels of shape (batch, length) and logits of shape (batch, time, classes), got ",
+        y_true.shape(), " and ", y_pred.shape());
+  }
+  const Tensor labels = cast(y_true, int32);
+  const Tensor lengths = reduce_sum(cast(labels != 0, int32), {.axis = -1});
+  const Tensor steps = fill(shape(lengths), shape(y_pred)[1]);
+  return cast(nn::ctc_loss(labels, cast(y_pred, float32), lengths, steps, {.logits_time_major = false}),
+              y_pred.dtype());
+}
+
 KLDivergence::KLDivergence(const LossOptions& options) : LossFunctionWrapper(plain(kl_divergence), options, {}) {}
 Poisson::Poisson(const LossOptions& options) : LossFunctionWrapper(plain(poisson), options, {}) {}
-CTC::CTC(const LossOptions& options) : LossFunctionWrapper(ctc_of_padded, options, {}) {}
+CTC::CTC(const LossOptions& options) : LossFunctionWrapper(plain(ctc), options, {}) {}
 BinaryCrossentropy::BinaryCrossentropy(const CrossentropyOptions& options)
     : LossFunctionWrapper(crossentropy(binary_crossentropy, options), loss_options(options), arguments(options)) {}
 CategoricalCrossentropy::CategoricalCrossentropy(const CrossentropyOptions& options)
@@ -164,12 +166,19 @@ SparseCategoricalCrossentropy::SparseCategoricalCrossentropy(const SparseCrossen
           loss_options(options), arguments(options)) {}
 
 BinaryFocalCrossentropy::BinaryFocalCrossentropy(const BinaryFocalOptions& options)
-    : LossFunctionWrapper(with_options(binary_focal, options), loss_options(options), arguments(options)) {
+    : LossFunctionWrapper(with_options<BinaryFocalFunctionOptions>(
+                              binary_focal_crossentropy, {options.apply_class_balancing, options.alpha, options.gamma,
+                                                          options.from_logits, options.label_smoothing, options.axis}),
+                          loss_options(options), arguments(options)) {
   require_fraction(options.label_smoothing, "label_smoothing");
 }
 
 CategoricalFocalCrossentropy::CategoricalFocalCrossentropy(const CategoricalFocalOptions& options)
-    : LossFunctionWrapper(with_options(categorical_focal, options), loss_options(options), arguments(options)) {
+    : LossFunctionWrapper(with_options<CategoricalFocalFunctionOptions>(
+                              categorical_focal_crossentropy,
+                              {options.alpha, options.gamma, options.from_logits, options.label_smoothing,
+                               options.axis}),
+                          loss_options(options), arguments(options)) {
   require_fraction(options.label_smoothing, "label_smoothing");
   if (options.alpha.empty()) throw InvalidArgumentError("Expected one alpha, or one for each class, got none");
 }
@@ -180,7 +189,9 @@ SigmoidFocalCrossEntropy::SigmoidFocalCrossEntropy(const SigmoidFocalOptions& op
 }
 
 CategoricalGeneralizedCrossEntropy::CategoricalGeneralizedCrossEntropy(const GeneralizedCrossEntropyOptions& options)
-    : LossFunctionWrapper(with_options(generalized, options.q), loss_options(options), arguments(options)) {
+    : LossFunctionWrapper(
+          [q = options.q](const Tensor& y, const Tensor& p) { return categorical_generalized_cross_entropy(y, p, q); },
+          loss_options(options), arguments(options)) {
   if (require_positive(options.q, "q") >= 1) throw InvalidArgumentError("Expected q to be below 1, got ", options.q);
 }
 
