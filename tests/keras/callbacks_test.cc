@@ -111,6 +111,25 @@ TEST_F(Callbacks, TerminateOnNaNStopsOrThrows) {
   EXPECT_THROW(fit(1, 5, {callbacks::terminate_on_nan({.raise_error = true})}), tf::AbortedError);
 }
 
+TEST_F(Callbacks, SteerAndLogEachRateOfAMultiOptimizer) {
+  namespace optimizers = keras::optimizers;
+  // The loss is 0 from the start, so it never improves.
+  const auto logged = [&](const keras::Callbacks& list) {
+    const auto map = optimizers::optimizer_map(optimizers::sgd({.learning_rate = 0.5, .name = "rest"}),
+                                               {{"none", optimizers::sgd({.learning_rate = 2.0, .name = "idle"})}});
+    model_->compile({.optimizer = optimizers::multi_optimizer(map), .loss = "mse"});
+    return model_->fit(x_, x_, {.epochs = 3, .verbose = 0, .callbacks = list}).history;
+  };
+  const auto scheduled = logged({callbacks::learning_rate_scheduler([](int, double rate) { return rate / 2; }),
+                                 callbacks::tensor_board({.log_dir = folder_, .write_graph = false})});
+  EXPECT_THAT(scheduled.at("learning_rate_rest"), ElementsAre(0.25, 0.125, 0.0625));
+  EXPECT_THAT(scheduled.at("learning_rate_idle"), ElementsAre(1, 0.5, 0.25));
+  const auto reduced =
+      logged({callbacks::reduce_lr_on_plateau({.monitor = "loss", .factor = 0.5, .patience = 1, .min_lr = 0.5})});
+  EXPECT_THAT(reduced.at("learning_rate_rest"), ElementsAre(0.5, 0.5, 0.5));
+  EXPECT_THAT(reduced.at("learning_rate_idle"), ElementsAre(2, 2, 1));
+}
+
 TEST_F(Callbacks, ModelCheckpointKeepsTheBestOrEverySoManyBatches) {
   fit(0, 3,
       {callbacks::model_checkpoint(path("{epoch}-{loss}.keras"), {.monitor = "loss", .save_best_only = true}),

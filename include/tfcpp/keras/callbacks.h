@@ -14,6 +14,7 @@
 #include "tfcpp/keras/callback.h"
 
 /// The built-in callbacks. A `verbose` of 1 has one say what it does.
+/// With a `MultiOptimizer`, they treat each rate apart, and log it as "learning_rate_" and its optimizer's name.
 namespace tfcpp::keras::callbacks {
 
 struct MonitorModeSet {

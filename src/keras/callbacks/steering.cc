@@ -4,11 +4,11 @@
 #include <iostream>
 #include <ranges>
 
+#include "keras/callbacks/learning_rates.h"
 #include "keras/support/checks.h"
 #include "keras/training/progress_bar.h"
 #include "keras/training/trainer.h"
 #include "tfcpp/keras/callbacks.h"
-#include "tfcpp/ops/math.h"
 
 namespace tfcpp::keras::callbacks {
 namespace {
@@ -23,8 +23,6 @@ bool should_rise(const Model& model, const std::string& monitor) {
   throw InvalidArgumentError("Cannot tell whether '", monitor,
                              R"(' should rise or fall. Pass a mode of "max" or "min")");
 }
-
-double rate_of(const Model& model) { return cast(model.optimizer()->current_learning_rate(), float64).item<double>(); }
 
 }  // namespace
 
@@ -95,7 +93,7 @@ void ReduceLROnPlateau::on_train_begin() {
 }
 
 void ReduceLROnPlateau::on_epoch_end(int epoch, Logs& logs) {
-  const double rate = logs["learning_rate"] = rate_of(model());
+  log_rates(model(), logs);
   const std::optional<double> value = monitored(logs);
   if (!value) return;
   if (cooling_ > 0) --cooling_;
@@ -104,12 +102,16 @@ void ReduceLROnPlateau::on_epoch_end(int epoch, Logs& logs) {
     wait_ = 0;
     return;
   }
-  if (cooling_ > 0 || ++wait_ < options_.patience || rate <= static_cast<float>(options_.min_lr)) return;
-  const double reduced = std::max(rate * options_.factor, options_.min_lr);
-  model().optimizer()->learning_rate().assign(reduced);
-  if (options_.verbose > 0) print_line(detail::concat("Epoch ", epoch + 1, ": the learning rate falls to ", reduced));
-  cooling_ = options_.cooldown;
-  wait_ = 0;
+  if (cooling_ > 0 || ++wait_ < options_.patience) return;
+  for (const auto& [optimizer, figure] : rate_owners(model())) {
+    const double rate = rate_of(*optimizer);
+    if (rate <= static_cast<float>(options_.min_lr)) continue;
+    const double reduced = std::max(rate * options_.factor, options_.min_lr);
+    optimizer->learning_rate().assign(reduced);
+    if (options_.verbose > 0) print_line(detail::concat("Epoch ", epoch + 1, ": ", figure, " falls to ", reduced));
+    cooling_ = options_.cooldown;
+    wait_ = 0;
+  }
 }
 
 Handle<ReduceLROnPlateau> reduce_lr_on_plateau(const ReduceLROnPlateauOptions& options) {
@@ -124,12 +126,14 @@ LearningRateScheduler::LearningRateScheduler(Schedule schedule, const LearningRa
 void LearningRateScheduler::on_epoch_begin(int epoch) {
   // An epoch that a backup resumes in the middle has its rate already.
   if (const Fit* fit = Trainer::of(model()).running_fit; fit != nullptr && fit->first_batch > 0) return;
-  const double rate = schedule_(epoch, rate_of(model()));
-  model().optimizer()->learning_rate().assign(rate);
-  if (options_.verbose > 0) print_line(detail::concat("Epoch ", epoch + 1, ": the learning rate is ", rate));
+  for (const auto& [optimizer, figure] : rate_owners(model())) {
+    const double rate = schedule_(epoch, rate_of(*optimizer));
+    optimizer->learning_rate().assign(rate);
+    if (options_.verbose > 0) print_line(detail::concat("Epoch ", epoch + 1, ": ", figure, " is ", rate));
+  }
 }
 
-void LearningRateScheduler::on_epoch_end(int /*epoch*/, Logs& logs) { logs["learning_rate"] = rate_of(model()); }
+void LearningRateScheduler::on_epoch_end(int /*epoch*/, Logs& logs) { log_rates(model(), logs); }
 
 Handle<LearningRateScheduler> learning_rate_scheduler(const LearningRateScheduler::Schedule& schedule,
                                                       const LearningRateSchedulerOptions& options) {

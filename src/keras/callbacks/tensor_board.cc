@@ -1,6 +1,7 @@
 #include <chrono>
 #include <format>
 
+#include "keras/callbacks/learning_rates.h"
 #include "keras/support/checks.h"
 #include "keras/training/trainer.h"
 #include "tfcpp/core/file.h"
@@ -118,7 +119,7 @@ void TensorBoard::on_test_end(const Logs& logs) {
 void TensorBoard::on_epoch_end(int epoch, Logs& logs) {
   if (!distribute::is_chief()) return;
   Logs figures = logs;
-  figures["learning_rate"] = cast(model().optimizer()->current_learning_rate(), float64).item<double>();
+  log_rates(model(), figures);
   if (options_.write_steps_per_second)
     figures["steps_per_second"] = per_second(run_->batches - run_->batches_before_epoch, run_->epoch_start);
   for (const auto& [name, value] : figures) {
