@@ -21,7 +21,7 @@ constexpr double kLargestCompression = 1032;
 class Input {
  public:
   explicit Input(const std::string& path) : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
-    if (!file_) throw NotFoundError("Cannot read '", path, "': ", std::generic_category().message(errno));
+    if (!file_) detail::throw_errno(errno, "Cannot read '" + path + "'");
   }
 
   void read(std::span<std::byte> bytes, const char* what) {
