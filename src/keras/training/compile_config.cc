@@ -1,19 +1,16 @@
 // The options of `compile`, as files describe them.
-#include <algorithm>
+#include <functional>
 
 #include "keras/config/classes.h"
 #include "keras/config/convert.h"
+#include "keras/saving/groups.h"
 #include "keras/training/trainer.h"
 
 namespace tfcpp::keras {
 namespace {
 
 Config group_config(const Group<Config>& group) {
-  if (group.empty()) return {};
-  if (!group.is_dict()) return group.is_list() ? Config(group.items()) : group[0];
-  Config dict = Config::dict();
-  for (const std::string& key : group.keys()) dict.set(key, group.at(key));
-  return dict;
+  return group.empty() ? Config() : write_group(group, std::identity());
 }
 
 template <class T>
@@ -33,7 +30,7 @@ Config metrics_config(const PerOutput<Metric>& given) {
 
 /// `read` of the one item of `saved`, or of each in its list or dict.
 template <class T, class Read>
-Group<T> read_group(const Config& saved, Read read) {
+Group<T> read_entries(const Config& saved, Read read) {
   if (saved.is_null()) return {};
   const Config& group = untagged(saved);
   if (!group.is_list() && (!group.is_dict() || group.contains("class_name"))) return read(group);
@@ -49,9 +46,9 @@ Group<T> read_group(const Config& saved, Read read) {
 template <class T>
 PerOutput<T> read_objects(const Config& saved) {
   using Some = typename PerOutput<T>::Some;
-  return read_group<Some>(saved, [](const Config& entry) {
+  return read_entries<Some>(saved, [](const Config& entry) {
     Some some;
-    for (const Config& item : read_group<Config>(entry, std::identity()))
+    for (const Config& item : read_entries<Config>(entry, std::identity()))
       some.push_back(keras::from_config<Identifier<T>>(item));
     return some;
   });
@@ -80,7 +77,7 @@ void Model::compile_from_config(const Config& config) {
   Config rest = config;
   const auto weight = [](const Config& saved) { return saved.is_null() ? 1 : saved.as_double(); };
   CompileOptions options{.loss = read_objects<Loss>(rest.take("loss")),
-                         .loss_weights = read_group<double>(rest.take("loss_weights"), weight),
+                         .loss_weights = read_entries<double>(rest.take("loss_weights"), weight),
                          .metrics = read_objects<Metric>(rest.take("metrics")),
                          .weighted_metrics = read_objects<Metric>(rest.take("weighted_metrics")),
                          .run_eagerly = rest.take("run_eagerly") == true,
