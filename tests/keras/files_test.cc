@@ -176,4 +176,13 @@ TEST_F(Files, FashionMnistIsFoundInKerasCacheAndChecked) {
   EXPECT_THAT(load, throws<Invalid>("images of 28 by 28"));
 }
 
+TEST(Plots, ExplainBadArguments) {
+  using keras::utils::plot_history;
+  using keras::utils::plot_model;
+  EXPECT_THAT([] { plot_model(keras::sequential(), {.to_file = "a.png"}); }, throws<Invalid>(".svg, .dot or .gv"));
+  EXPECT_THAT([] { plot_model(keras::sequential()); }, throws<tf::FailedPreconditionError>("not built"));
+  EXPECT_THAT([] { plot_history({}); }, throws<Invalid>("empty"));
+  EXPECT_THAT([] { plot_history({{0, 1}, {{"val_loss", {1}}}}); }, throws<Invalid>("validation_freq"));
+}
+
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include "support/expect.h"
 #include "tfcpp/dispatch/function.h"
-#include "tfcpp/keras/sequential.h"
-#include "tfcpp/keras/utils/plot.h"
 #include "tfcpp/ops/array.h"
 #include "tfcpp/ops/math.h"
 
@@ -90,13 +88,24 @@ TEST(Optimizer, ExplainsBadOptions) {
   EXPECT_THAT([&] { optimizers::multi_optimizer(map)->learning_rate(); }, throws<TooEarlyOrLate>("inner_optimizers"));
 }
 
-TEST(Plots, ExplainBadArguments) {
-  using keras::utils::plot_history;
-  using keras::utils::plot_model;
-  EXPECT_THAT([] { plot_model(keras::sequential(), {.to_file = "a.png"}); }, throws<Invalid>(".svg, .dot or .gv"));
-  EXPECT_THAT([] { plot_model(keras::sequential()); }, throws<TooEarlyOrLate>("not built"));
-  EXPECT_THAT([] { plot_history({}); }, throws<Invalid>("empty"));
-  EXPECT_THAT([] { plot_history({{0, 1}, {{"val_loss", {1}}}}); }, throws<Invalid>("validation_freq"));
+TEST(Optimizer, SkipsUnconnectedVariablesAndMixesDtypes) {
+  const tf::Variable narrow(1.0);
+  const tf::Variable wide(1.0, {.dtype = tf::float64});
+  const tf::Variable unused(1.0);
+  // Adam's first step has the size of the learning rate.
+  optimizers::adam({.learning_rate = 0.25})->apply({tf::constant(3.0), tf::constant(-3.0), {}}, {narrow, wide, unused});
+  EXPECT_TRUE(is_close(narrow, 0.75, 1e-5));
+  EXPECT_TRUE(is_close(wide, 1.25, 1e-5));
+  EXPECT_TRUE(is_close(unused, 1));
+}
+
+TEST(Optimizer, ExplainsBadArguments) {
+  const auto sgd = optimizers::sgd();
+  const tf::Variable weight({1.0, 2.0});
+  EXPECT_THAT([&] { sgd->apply({}, {weight}); }, throws<Invalid>("each of 1 variables, got 0"));
+  EXPECT_THAT([&] { sgd->apply({tf::ones({1})}, {weight}); }, throws<Invalid>("(2,), got (1,)"));
+  EXPECT_THAT([&] { sgd->apply({tf::Tensor()}, {weight}); }, throws<Invalid>("while the tape records"));
+  EXPECT_THAT([] { optimizers::sgd({.momentum = 2}); }, throws<Invalid>("from 0 to 1"));
 }
 
 }  // namespace

@@ -179,25 +179,4 @@ TEST(Predict, LetsAStaticModelOutliveMain) {
   EXPECT_EXIT(use_and_exit(), ::testing::ExitedWithCode(0), "");
 }
 
-TEST(Optimizer, SkipsUnconnectedVariablesAndMixesDtypes) {
-  const tf::Variable narrow(1.0);
-  const tf::Variable wide(1.0, {.dtype = tf::float64});
-  const tf::Variable unused(1.0);
-  // Adam's first step has the size of the learning rate.
-  keras::optimizers::adam({.learning_rate = 0.25})
-      ->apply({tf::constant(3.0), tf::constant(-3.0), {}}, {narrow, wide, unused});
-  EXPECT_TRUE(is_close(narrow, 0.75, 1e-5));
-  EXPECT_TRUE(is_close(wide, 1.25, 1e-5));
-  EXPECT_TRUE(is_close(unused, 1));
-}
-
-TEST(Optimizer, ExplainsBadArguments) {
-  const auto sgd = keras::optimizers::sgd();
-  const tf::Variable weight({1.0, 2.0});
-  EXPECT_THAT([&] { sgd->apply({}, {weight}); }, throws<Invalid>("each of 1 variables, got 0"));
-  EXPECT_THAT([&] { sgd->apply({tf::ones({1})}, {weight}); }, throws<Invalid>("(2,), got (1,)"));
-  EXPECT_THAT([&] { sgd->apply({tf::Tensor()}, {weight}); }, throws<Invalid>("while the tape records"));
-  EXPECT_THAT([] { keras::optimizers::sgd({.momentum = 2}); }, throws<Invalid>("from 0 to 1"));
-}
-
 }  // namespace
