@@ -121,7 +121,9 @@ void move_bundle(const std::string& from, const std::string& to) {
   const int count = unused_count(to, files);
   for (int i = 0; i < files; ++i) {
     const detail::Replacement file(data_path(to, i, count));
-    fs::rename(data_path(from, i, files), file.path());
+    std::error_code error;
+    fs::rename(data_path(from, i, files), file.path(), error);
+    if (error) detail::throw_errno(error.value(), "Cannot move '" + data_path(from, i, files) + "'");
     file.commit();
   }
   switch_to(to, entries, files, count);

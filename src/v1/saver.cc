@@ -94,7 +94,7 @@ std::string Saver::save(const Session& session, const std::string& save_path, co
   const auto write = [&](const std::string& path) {
     session.run(saver_def_.save_tensor_name, {{saver_def_.filename_tensor_name, Literal(path).to_tensor()}});
   };
-  if (std::filesystem::exists(prefix + ".index")) {
+  if (checkpoint_exists(prefix)) {
     // libtensorflow would replace the data and then the index, between which neither checkpoint is whole.
     const std::string scratch = detail::concat(prefix, '.', std::random_device()(), ".partial");
     const Scope removing([&] {

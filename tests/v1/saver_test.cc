@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "support/models.h"
+#include "tfcpp/raw_ops.h"
 #include "v1/common.h"
 
 namespace {
@@ -40,6 +41,52 @@ TEST_F(V1Saver, KeepsTheLatestFew) {
   EXPECT_THAT(v1::get_checkpoint_state(folder / "")->all_model_checkpoint_paths,
               ElementsAre(folder / "m-3", folder / "m-5"));
   EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder / "")), 1 + 3 + 2 + 2);
+}
+
+/// Like `plain`, but with a shard for each variable, which it writes and merges as Python's `sharded=True` does.
+v1::Saver with_shards(const v1::Saver& plain, const std::vector<tf::Variable>& variables) {
+  const tf::Graph graph = tf::get_default_graph();
+  v1::SaverDef nodes = plain.as_saver_def();
+  const tf::Tensor prefix = graph.get_tensor_by_name(nodes.filename_tensor_name);
+  const tf::Tensor unsliced = tf::constant(std::vector<std::string>(1));
+  std::vector<tf::Tensor> parts;
+  tf::GraphElements writes;
+  for (const tf::Variable& variable : variables) {
+    const std::string suffix = "_temp/" + variable.name();
+    const tf::Tensor name = tf::constant(std::vector<std::string>(1, variable.name()));
+    parts.push_back(tf::raw_ops::StringJoin({prefix, tf::constant(suffix)}));
+    writes.emplace_back(tf::raw_ops::SaveV2(parts.back(), name, unsliced, {variable.value()}));
+  }
+  const tf::Scope written = tf::control_dependencies(writes);
+  const tf::Scope merged = tf::control_dependencies({tf::raw_ops::MergeV2Checkpoints(tf::stack(parts), prefix)});
+  nodes.save_tensor_name = tf::identity(prefix).name();
+  return {graph, nodes};
+}
+
+TEST_F(V1Saver, ReplacesACheckpointWhateverTheShardsOfEither) {
+  v1::Saver plain;
+  v1::Saver sharded = with_shards(plain, {w, n});
+  initialize();
+  const auto files_after_saving = [&](v1::Saver& saver, int value) {
+    session.run(w.assign(tf::ones({2}) * value));
+    session.run(n.assign(value));
+    saver.save(session, folder / "m", {.write_meta_graph = false, .write_state = false});
+    const tf::Session later;
+    plain.restore(later, folder / "m");
+    EXPECT_TRUE(is_close(later.run(w), {value, value}));
+    EXPECT_TRUE(is_close(later.run(n), value));
+    EXPECT_TRUE(is_close(v1::NewCheckpointReader(folder / "m").get_tensor("n"), value));
+    std::vector<std::string> files;
+    for (const auto& entry : std::filesystem::directory_iterator(folder / "")) files.push_back(entry.path().filename());
+    std::ranges::sort(files);
+    return files;
+  };
+  const std::vector<std::string> one{"m.data-00000-of-00001", "m.index"};
+  const std::vector<std::string> two{"m.data-00000-of-00002", "m.data-00001-of-00002", "m.index"};
+  EXPECT_EQ(files_after_saving(sharded, 1), two);
+  EXPECT_EQ(files_after_saving(sharded, 2), two);
+  EXPECT_EQ(files_after_saving(plain, 3), one);
+  EXPECT_EQ(files_after_saving(sharded, 4), two);
 }
 
 TEST_F(V1Saver, AFailedRestoreChangesNothing) {
