@@ -50,6 +50,14 @@ bool needs_variable(const proto::NodeDef& node, int input) {
   return op->inputs[input].is_ref || op->inputs[input].type == resource;
 }
 
+/// Protobuf's own `at` aborts on a missing key.
+const proto::AttrValue& required_attr(const proto::NodeDef& node, const char* name) {
+  const auto found = node.attr().find(name);
+  if (found == node.attr().end())
+    throw InvalidArgumentError("Cannot freeze the graph: '", node.name(), "' has no attribute '", name, "'");
+  return found->second;
+}
+
 /// Rewrites the nodes of a graph, or of one function.
 class Rewriter {
  public:
@@ -97,15 +105,15 @@ class Rewriter {
     for (const auto& [input, variable] : frozen_inputs(node)) {
       if (caller && caller->loops && type_of(node, *caller, input) == proto::DT_RESOURCE)
         mark(node.name(), input, variable);
-      if (!forwarder || input != 0 || (*forwarder == node.op() && node.attr().at("T").type() != proto::DT_RESOURCE))
-        continue;
+      if (!forwarder || input != 0) continue;
+      if (*forwarder == node.op() && required_attr(node, "T").type() != proto::DT_RESOURCE) continue;
       mark(node.name(), 0, variable);
       if (forwarder == "Switch") mark(node.name(), 1, variable);
     }
   }
 
   static proto::DataType type_of(const proto::NodeDef& node, const Caller& caller, int input) {
-    const auto& types = node.attr().at(caller.types).list();
+    const auto& types = required_attr(node, caller.types).list();
     const int argument = input - caller.first_argument;
     return argument >= 0 && argument < types.type_size() ? types.type(argument) : proto::DT_INVALID;
   }

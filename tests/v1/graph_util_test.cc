@@ -41,6 +41,19 @@ TEST_F(GraphUtil, ConvertsVariablesToConstants) {
   EXPECT_THAT([&] { v1::convert_variables_to_constants(session, whole, {"z"}); }, throws<tf::NotFoundError>("'z'"));
 }
 
+TEST_F(GraphUtil, FreezingNamesAMissingAttribute) {
+  const tf::Variable w(1.0, {.name = "w"});
+  initialize();
+  for (const std::string op : {"Identity", "StatefulPartitionedCall"}) {
+    const tf::GraphDef stored = tf::GraphDef::from_text(
+        "node { name: 'w' op: 'VarHandleOp' attr { key: 'dtype' value { type: DT_FLOAT } }"
+        "attr { key: 'shape' value { shape {} } } } node { name: 'y' input: 'w' op: '" +
+        op + "' }");
+    EXPECT_THAT([&] { v1::convert_variables_to_constants(session, stored, {"y"}); },
+                throws<tf::InvalidArgumentError>("'y' has no attribute 'T"));
+  }
+}
+
 TEST_F(GraphUtil, FreezesThroughBranchesAndLoops) {
   const tf::Variable w({2.0, 3.0});
   const tf::Tensor x = tf::placeholder(tf::float32, {}, {"x"});
