@@ -153,7 +153,8 @@ Endpoint EndpointFinder::import(const std::string& function,
   }
   for (const int id : trace.bound_inputs()) {
     const std::string tensor = bound_tensor(id);
-    pass(tensor, graph.at(tensor).op == "Const" ? graph.at(tensor).constant().dtype() : resource);
+    const StoredNode& source = graph.at(tensor);
+    pass(tensor, object(id).has_asset() ? string : source.op == "Const" ? source.constant().dtype() : resource);
   }
   call.set_name(new_name(graph));
   call.set_op("StatefulPartitionedCall");

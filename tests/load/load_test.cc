@@ -10,6 +10,7 @@
 #include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/dispatch/function.h"
+#include "tfcpp/load/layers.h"
 #include "tfcpp/load/model.h"
 #include "tfcpp/saving/module.h"
 #include "tfcpp/saving/saved_model.h"
@@ -326,6 +327,19 @@ TEST_F(Load, AssetsStayInsideTheFolder) {
   }
   save_vocabulary(folder / "words", "cat\n", "other.txt");
   EXPECT_THAT([&] { tf::load(folder / "words"); }, throws<tf::NotFoundError>("other.txt' is missing"));
+}
+
+TEST_F(Load, ALayerCallsAFunctionThatReadsAnAsset) {
+  std::ofstream(folder / "factor.txt") << "3";
+  tf::Module root;
+  const auto file = root.register_module("file", tf::saved_model::Asset(folder / "factor.txt"));
+  const auto scale = [&](const tf::Tensor& input) {
+    return input * tf::execute("StringToNumber", tf::execute("ReadFile", {file.asset_path()}))[0];
+  };
+  const tf::saved_model::NamedFunction serve = tf::saved_model::signature(scale, {{"x", {{-1, 2}, tf::float32}}});
+  tf::saved_model::save(root, folder / "scale",
+                        {.signatures = {{"serving_default", serve}}, .functions = {{"serve", serve}}});
+  EXPECT_TRUE(is_close(tf::keras::layers::tfsm_layer(folder / "scale")(x), {{3, 3}, {9, 0}}));
 }
 
 TEST(LoadCustomOps, NeedTheRightLibrary) {
