@@ -43,7 +43,7 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* summary, Mode
   CLI::App& command = *app.add_subcommand(name, summary);
   command
       .add_option("MODEL", model.path,
-                  "A SavedModel or a folder of its versions, a .keras or .h5 file, or a frozen graph")
+                  "A SavedModel or a folder of its versions, a .keras, .h5 or .tflite file, or a frozen graph")
       ->required()
       ->type_name("");
   command.add_option("--signature", model.signature, "The signature to use")->type_name("KEY");

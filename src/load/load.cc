@@ -1,5 +1,4 @@
 // tf::load: finds the file, and recognises its format.
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 

@@ -1,5 +1,6 @@
 #include "load/op_survey.h"
 
+#include "core/functional_ops.h"
 #include "engine/eager.h"
 #include "graph/function_graph.h"
 #include "graph/prepared_run.h"
@@ -46,7 +47,7 @@ std::vector<OpUse> count_ops(Nodes nodes, bool on_engine) {
   std::map<std::string, OpUse> uses;
   find_node(nodes, [&](const graph::Node& node) {
     const std::string& type = node.op->name;
-    if (type == "NoOp" || type == "Placeholder" || type.ends_with("PartitionedCall")) return false;
+    if (type == "NoOp" || type == "Placeholder" || is_call_op(type)) return false;
     OpUse& use = uses.try_emplace(type, OpUse{type, 0, on_engine}).first->second;
     ++use.count;
     use.native = use.native && is_native(node);

@@ -1,13 +1,15 @@
 // TensorFlow 2 stores two graphs of objects. The model's says which objects each function takes, and the checkpoint's
 // where each object's value is.
+#include "core/functional_ops.h"
 #include "core/proto_convert.h"
 #include "core/text_format.h"
 #include "load/restore.h"
+#include "saving/object_graph.h"
 
 namespace tfcpp::loading {
 namespace {
 
-using Trackable = proto::TrackableObjectGraph::TrackableObject;
+using CheckpointObject = proto::TrackableObjectGraph::TrackableObject;
 
 template <class Nodes>
 const auto& node_at(const Nodes& nodes, int id) {
@@ -17,7 +19,7 @@ const auto& node_at(const Nodes& nodes, int id) {
 
 /// Where one of the model's objects is.
 struct Place {
-  const Trackable* saved = nullptr;  // Null if the checkpoint lacks it.
+  const CheckpointObject* saved = nullptr;  // Null if the checkpoint lacks it.
   std::string path;
   std::vector<std::string> other_paths{};
 };
@@ -48,7 +50,7 @@ std::vector<Place> find_places(const proto::SavedObjectGraph& model, const proto
   }
   // An optimizer's slot is nobody's child.
   for (const int owner : std::vector(reached)) {
-    std::map<std::pair<const Trackable*, std::string_view>, int> saved_ids;
+    std::map<std::pair<const CheckpointObject*, std::string_view>, int> saved_ids;
     for (const auto& slot : places[owner].saved->slot_variables()) {
       saved_ids[{&node_at(checkpoint.nodes(), slot.original_variable_node_id()), slot.slot_name()}] =
           slot.slot_variable_node_id();
@@ -64,7 +66,7 @@ std::vector<Place> find_places(const proto::SavedObjectGraph& model, const proto
 }
 
 /// What the keys of a mutable table's two tensors start with, if the object is one.
-std::optional<std::string> table_prefix(const Trackable& saved, const train::CheckpointReader& reader) {
+std::optional<std::string> table_prefix(const CheckpointObject& saved, const train::CheckpointReader& reader) {
   std::string key = saved.attributes(0).checkpoint_key();
   if (key.ends_with("-keys") || key.ends_with("-values")) key.resize(key.rfind('-'));
   return reader.has_tensor(key + "-keys") && reader.has_tensor(key + "-values") ? std::optional(key) : std::nullopt;
@@ -89,7 +91,7 @@ std::map<int, StoredVariable*> add_variables(const proto::SavedObjectGraph& mode
     if (!model.nodes(id).has_variable() || places[id].saved == nullptr) continue;
     const auto& attributes = places[id].saved->attributes();
     const auto value =
-        std::ranges::find_if(attributes, [](const auto& item) { return item.name() == "VARIABLE_VALUE"; });
+        std::ranges::find_if(attributes, [](const auto& item) { return item.name() == saving::kValueAttribute; });
     if (value == attributes.end()) continue;
     const proto::SavedVariable& declared = model.nodes(id).variable();
     const std::string key = value->checkpoint_key();
@@ -110,7 +112,7 @@ std::map<int, StoredVariable*> add_variables(const proto::SavedObjectGraph& mode
 std::multimap<int, std::string> bound_tensors(const proto::SavedObjectGraph& model, const StoredGraph& graph) {
   std::multimap<int, std::string> tensors;
   for (const StoredNode& stored : graph.nodes()) {
-    if (!stored.op.ends_with("PartitionedCall")) continue;
+    if (!is_call_op(stored.op)) continue;
     const proto::NodeDef call = stored.parse();
     if (!call.attr().contains("f")) continue;
     const auto function = model.concrete_functions().find(call.attr().at("f").func().name());
@@ -136,14 +138,14 @@ std::optional<std::vector<std::string>> link_objects(const proto::SavedObjectGra
   const train::CheckpointReader reader = folder.checkpoint();
   google::protobuf::Arena arena;
   auto& checkpoint = *google::protobuf::Arena::Create<proto::TrackableObjectGraph>(&arena);
-  parse_bytes(reader.get_tensor("_CHECKPOINTABLE_OBJECT_GRAPH").item<std::string>(), checkpoint, "object graph");
+  parse_bytes(reader.get_tensor(saving::kObjectGraphKey).item<std::string>(), checkpoint, "object graph");
   const std::vector<Place> places = find_places(objects, checkpoint);
   const auto added = add_variables(objects, places, reader, variables);
 
   std::map<std::string, std::string> tables;
   bool all_understood = true;
   for (const auto& [id, tensor] : bound_tensors(objects, graph)) {
-    const Trackable* saved = places[id].saved;
+    const CheckpointObject* saved = places[id].saved;
     if (added.contains(id) && graph.at(tensor).is_variable()) {
       variables.bind(graph.at(tensor).name, *added.at(id));
     } else if (saved != nullptr && !saved->attributes().empty()) {

@@ -1,4 +1,5 @@
 // What tools ask about the graph behind a signature.
+#include "core/functional_ops.h"
 #include "core/thread_state.h"
 #include "load/model_data.h"
 #include "tfcpp/dispatch/concrete_function.h"
@@ -21,7 +22,7 @@ std::vector<graph::Output*> copy_inlined(const graph::FunctionGraph& function, s
   for (std::size_t i = 0; i < inputs.size(); ++i) copies[function.parameters()[i]] = inputs[i];
   for (const graph::Node* node : function.body()) {
     std::vector<graph::Output*> outputs;
-    if (node->is("PartitionedCall") || node->is("StatefulPartitionedCall")) {
+    if (is_call_op(node->op->name)) {
       outputs =
           copy_inlined(graph::FunctionGraph::of(node->attrs.get<FunctionRef>("f")), copies_of(node->inputs), graph);
     } else {

@@ -23,7 +23,7 @@ struct StoredNode {
 
   /// They last until the node is replaced.
   std::vector<std::string_view> inputs() const;
-  /// A large constant comes without its attributes.
+  /// Empty for a constant that has a `value`.
   proto::NodeDef parse() const;
   /// The value of a `Const` node.
   Tensor constant() const;

@@ -74,9 +74,8 @@ FunctionRef retraced(const FunctionRef& reference, const graph::Node& caller, co
 
 Flat call_portably(const graph::Node& node, const Flat& inputs, const Substitutions& substitutions) {
   if (is_loop_op(node.op->name)) return counted_loop(node, inputs, substitutions);
-  if (node.is("PartitionedCall") || node.is("StatefulPartitionedCall"))
-    return inline_portably(function_of(node, "f"), inputs, substitutions);
-  if ((node.is("If") || node.is("StatelessIf")) && inputs[0].dtype() == bool_) {
+  if (is_call_op(node.op->name)) return inline_portably(function_of(node, "f"), inputs, substitutions);
+  if (is_branch_op(node.op->name) && inputs[0].dtype() == bool_) {
     const auto branch = [&](const char* attr) {
       return [&, attr](const Flat&) {
         return inline_portably(function_of(node, attr), {inputs.begin() + 1, inputs.end()}, substitutions);

@@ -89,14 +89,14 @@ std::string ImportedGraph::new_name(const std::string& stored) const {
 
 Tensor ImportedGraph::tensor(const std::string& stored) const { return graph_.get_tensor_by_name(new_name(stored)); }
 
-Variable ImportedGraph::declare(const proto::VariableDef& stored) const {
+void ImportedGraph::declare(const proto::VariableDef& stored) const {
   VariableNodes nodes{.handle = tensor(stored.variable_name()), .snapshot = tensor(stored.snapshot_name())};
   if (!stored.initial_value_name().empty()) nodes.initial_value = tensor(stored.initial_value_name());
   if (!stored.initializer_name().empty())
     nodes.initializer = graph_.get_operation_by_name(node_of(new_name(stored.initializer_name())));
-  return Variable::from_nodes(nodes, {.trainable = stored.trainable(),
-                                      .synchronization = static_cast<VariableSynchronization>(stored.synchronization()),
-                                      .aggregation = static_cast<VariableAggregation>(stored.aggregation())});
+  Variable::from_nodes(nodes, {.trainable = stored.trainable(),
+                               .synchronization = static_cast<VariableSynchronization>(stored.synchronization()),
+                               .aggregation = static_cast<VariableAggregation>(stored.aggregation())});
 }
 
 std::vector<CollectionItem> ImportedGraph::items(const proto::CollectionDef& collection) const {

@@ -26,7 +26,7 @@ class ImportedGraph {
 
  private:
   Tensor tensor(const std::string& stored) const;
-  Variable declare(const proto::VariableDef& stored) const;
+  void declare(const proto::VariableDef& stored) const;
   std::vector<CollectionItem> items(const proto::CollectionDef& collection) const;
 
   Graph graph_;

@@ -75,8 +75,7 @@ class OpenScope {
 Scope open(const std::string& full_name, VariableScopeOptions options, const VariableScopeOptions& inherited,
            const std::string& own_name) {
   if (!options.initializer) options.initializer = inherited.initializer;
-  if (options.reuse == false)
-    options.reuse = inherited.reuse;  // NOLINT(readability-simplify-boolean-expr): it has three values.
+  if (options.reuse == Reuse::never) options.reuse = inherited.reuse;
   if (options.dtype == invalid) options.dtype = inherited.dtype;
   return Scope([opened = std::make_shared<OpenScope>(VariableScope(full_name, options), own_name)]() mutable {
     opened.reset();
