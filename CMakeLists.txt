@@ -18,6 +18,7 @@ find_package(protobuf CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(dnnl CONFIG REQUIRED)
 find_library(TENSORFLOW_LIBRARY tensorflow REQUIRED)
+cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
 # A program must link the C++ runtime that tfcpp was built with, which may be newer than its own compiler's.

@@ -7,7 +7,6 @@ install(TARGETS tfcpp_cli RUNTIME_DEPENDENCY_SET needed RUNTIME COMPONENT progra
 install(DIRECTORY include/tfcpp ${PROJECT_BINARY_DIR}/generated/include/tfcpp TYPE INCLUDE COMPONENT development)
 
 # The libraries that ours needs are looked for beside it, and then where they were when it was built.
-cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 file(RELATIVE_PATH program_to_library ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(tfcpp PROPERTIES INSTALL_RPATH "$ORIGIN;${dependency_folder}")
 set_target_properties(tfcpp_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${program_to_library};$ORIGIN/../lib;${dependency_folder}")

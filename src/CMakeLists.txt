@@ -32,7 +32,8 @@ set_target_properties(tfcpp PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 target_compile_options(tfcpp PRIVATE -fno-semantic-interposition)
 target_link_libraries(tfcpp PRIVATE tfcpp_schema Threads::Threads ${CMAKE_DL_LIBS})
 find_package(Snappy CONFIG REQUIRED)
-target_link_libraries(tfcpp PRIVATE ${ZIP_LIBRARY} absl::crc32c utf8_range::utf8_validity Snappy::snappy)
+find_package(utf8_range CONFIG REQUIRED)  # It comes with protobuf.
+target_link_libraries(tfcpp PRIVATE ${ZIP_LIBRARY} absl::crc32c absl::strings utf8_range::utf8_validity Snappy::snappy)
 # nodelete, because idle worker threads outlive a dlclose.
 target_link_options(tfcpp PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete
@@ -40,12 +41,7 @@ target_link_options(tfcpp PRIVATE
 set_target_properties(tfcpp PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_source_files_properties(core/settings.cc PROPERTIES COMPILE_DEFINITIONS TFCPP_VERSION="${PROJECT_VERSION}")
 # Lets a program's linker find the libraries that ours needs.
-cmake_path(GET TENSORFLOW_LIBRARY PARENT_PATH dependency_folder)
 target_link_options(tfcpp INTERFACE LINKER:-rpath-link,${dependency_folder})
-
-# Checking the text of CSV files. It comes with protobuf.
-find_package(utf8_range CONFIG REQUIRED)
-target_link_libraries(tfcpp PRIVATE utf8_range::utf8_validity absl::strings)
 
 # Keras's configs, files and data sets.
 find_package(HighFive CONFIG REQUIRED)
