@@ -2,9 +2,11 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
+from locations import PROGRAMS
+
+pytest.register_assert_rewrite("cli_harness")
 
 # The reference is TensorFlow's own kernels, and this must be set before it is imported.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
@@ -18,13 +20,17 @@ def _no_global_seed():
     tf.random.set_seed(None)
 
 
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def run_cpp():
     """`run_cpp("NAME", *args)` runs the program built from NAME.cc, and returns what it printed."""
-    programs = Path(os.environ["TFCPP_PROGRAMS"])
 
     def run(name, *args):
-        command = [programs / f"parity_{name}", *map(str, args)]
+        command = [PROGRAMS / f"parity_{name}", *map(str, args)]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         assert result.returncode == 0, result.stderr
         return result.stdout

@@ -2,10 +2,8 @@
 
 import itertools
 import json
-import os
 import re
 import struct
-import subprocess
 import zlib
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,52 +12,15 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from cli_harness import NO_LIBTENSORFLOW, fails, launch, run, saved, tfcpp
+from locations import SHARED_MODELS
 
-SHARED = Path(__file__).parents[3] / "shared" / "models"
-NO_LIBTENSORFLOW = {"TFCPP_TENSORFLOW_LIBRARY": "absent.so"}
-LITERT_GREETING = "INFO: Created TensorFlow Lite XNNPACK delegate for CPU.\n"
 ODD_KEY = '<b>&"é\x1b'
 RNG = np.random.default_rng(0)
 X = RNG.random((2, 8, 8, 3), dtype="float32")
 PHOTO = RNG.integers(0, 256, (6, 10, 3), dtype="uint8")
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
-
-
-@pytest.fixture
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def launch(*args, env=None):
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("TF_")} | (env or {})
-    command = [Path(os.environ["TFCPP_PROGRAMS"]) / "tfcpp", *map(str, args)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
-    result.stderr = result.stderr.removeprefix(LITERT_GREETING)
-    return result
-
-
-def tfcpp(*args, env=None):
-    result = launch(*args, env=env)
-    assert (result.returncode, result.stderr) == (0, ""), result.stderr
-    return result.stdout
-
-
-def fails(pattern, *args, env=None):
-    result = launch(*args, env=env)
-    assert (result.returncode, result.stdout) == (1, "")
-    assert re.fullmatch(f"tfcpp: .*{pattern}.*\n", result.stderr), result.stderr
-
-
-def run(*args, env=None):
-    assert tfcpp("run", *args, "--output", "out.npz", env=env) == ""
-    with np.load("out.npz") as results:
-        return dict(results)
-
-
-def saved(name, array):
-    np.save(name, array)
-    return name
 
 
 @pytest.fixture(scope="module")
@@ -418,9 +379,17 @@ def test_plot_of_a_tensorflow_1_loop():
     assert links == len(boxes) + 1  # A tree, with a second way into Switch and the way back.
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason=f"{SHARED} is absent")
+@pytest.mark.skipif(not SHARED_MODELS.exists(), reason=f"{SHARED_MODELS} is absent")
 @pytest.mark.parametrize("name", ["frozen.pb", "keras2_dense", "keras2_lstm", "two_in_two_out", "v1_half_plus_two"])
 def test_models_from_elsewhere(name):
-    assert "Signature" in tfcpp("show", SHARED / name, env=NO_LIBTENSORFLOW)
-    assert json.loads(tfcpp("bench", SHARED / name, "--json", "--calls", 1))["outputs"]
-    assert len(plot(SHARED / name)[0]) >= 3
+    assert "Signature" in tfcpp("show", SHARED_MODELS / name, env=NO_LIBTENSORFLOW)
+    assert json.loads(tfcpp("bench", SHARED_MODELS / name, "--json", "--calls", 1))["outputs"]
+    assert len(plot(SHARED_MODELS / name)[0]) >= 3
+
+
+def test_ops():
+    ops, with_rules = tfcpp("ops").splitlines(), tfcpp("ops", "--gradients").splitlines()
+    assert ops == sorted(set(ops))
+    assert with_rules == sorted(set(with_rules))
+    assert {"Conv2D", "While", "Einsum"} < set(with_rules) < set(ops)
+    assert {"DecodeJpeg", "TruncateMod"} < set(ops) - set(with_rules)

@@ -1,13 +1,10 @@
 """Whole models between Python and C++: `.keras`, Keras 2's `.h5`, SavedModels, and the commands on them."""
 
 import functools
-import http.server
 import json
-import os
 import shutil
 import signal
 import subprocess
-import threading
 import zipfile
 from pathlib import Path
 
@@ -18,15 +15,17 @@ import numpy as np
 import pytest
 import tensorflow as tf
 import tf_keras
+from cli_harness import fails, launch, run, saved, tfcpp
 from keras import layers
-from test_cli import fails, in_empty_folder, launch, run, saved, tfcpp  # noqa: F401
+from locations import PROGRAMS, SHARED_MODELS
+from loopback import serving
 
 pytestmark = [pytest.mark.usefixtures("in_empty_folder"), pytest.mark.filterwarnings("ignore")]
 old = tf_keras.layers
 RNG = np.random.default_rng(0)
 X, TARGET = RNG.normal(size=(8, 4)).astype("float32"), RNG.normal(size=(8, 1)).astype("float32")
 STEPS = RNG.normal(size=(3, 5, 4)).astype("float32")
-XCEPTION = Path(__file__).parents[3] / "shared" / "models" / "mini_xception.hdf5"
+XCEPTION = SHARED_MODELS / "mini_xception.hdf5"
 
 
 @pytest.fixture
@@ -128,7 +127,7 @@ def test_two_ranks_train_as_python_does_with_the_doubled_batch():
     model.save("model.keras")
     launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,sm"]
     data = ["--x", saved("x.npy", X), "--y", saved("y.npy", TARGET), "--batch-size", "2", "--no-shuffle"]
-    command = [Path(os.environ["TFCPP_PROGRAMS"]) / "tfcpp", "train", "model.keras", *data, "--epochs", "5"]
+    command = [PROGRAMS / "tfcpp", "train", "model.keras", *data, "--epochs", "5"]
     subprocess.run([*launcher, "-n", "2", *command, "--output", "trained.keras"], check=True, timeout=120)
     model.fit(X, TARGET, batch_size=4, epochs=5, shuffle=False, verbose=0)
     close(keras.saving.load_model("trained.keras")(X), model(X))
@@ -162,7 +161,7 @@ def test_an_interrupted_train_saves_what_it_has(interrupt):
     model.compile("adam", "mse")
     model.save("model.keras")
     data = ["--x", saved("x.npy", X), "--y", saved("y.npy", TARGET), "--epochs", "1000000"]
-    command = [Path(os.environ["TFCPP_PROGRAMS"]) / "tfcpp", "train", "model.keras", *data, "--output", "out.keras"]
+    command = [PROGRAMS / "tfcpp", "train", "model.keras", *data, "--output", "out.keras"]
     restore = functools.partial(signal.signal, interrupt, signal.SIG_DFL)
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=restore) as training:
         training.stdout.readline()
@@ -476,16 +475,7 @@ def test_tfsm_layer(cpp, run_cpp):
     close(np.load("y.npy"), model(X))
 
 
-@pytest.fixture
-def server(tmp_path):
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as running:
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{running.server_port}"
-        running.shutdown()
-
-
-def test_hub_keras_layer(cpp, server, monkeypatch):
+def test_hub_keras_layer(cpp, monkeypatch):
     """hub.KerasLayer."""
     monkeypatch.setenv("KERAS_HOME", "home")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -500,7 +490,9 @@ def test_hub_keras_layer(cpp, server, monkeypatch):
         cpp(*arguments)
         assert_fine_tuned(model)
         base.trainable = True
-    for _ in "downloaded", "cached":
-        cpp("hub", f"{server}/flat.tar.gz")
-        close(np.load("y.npy"), model(X))
-        Path("flat.tar.gz").unlink(missing_ok=True)
+    with serving() as server:
+        server.files["flat.tar.gz"] = Path("flat.tar.gz").read_bytes()
+        for _ in "downloaded", "cached":
+            cpp("hub", server.url + "flat.tar.gz")
+            close(np.load("y.npy"), model(X))
+            server.files.clear()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import keras
 import pytest
+from locations import PROGRAMS
 from loopback import serving
 
 BODY = bytes(range(256)) * 1000
@@ -149,7 +150,7 @@ def test_an_archive_stays_in_its_folder(get_file, server, tmp_path):
 
 def test_a_terminal_shows_progress(server):
     ours, theirs = pty.openpty()
-    program = Path(os.environ["TFCPP_PROGRAMS"]) / "parity_keras_get_file"
+    program = PROGRAMS / "parity_keras_get_file"
     subprocess.run([program, server.url + "a.bin", "", "", "0", "0"], stdout=theirs, stderr=theirs, check=True)
     os.close(theirs)
     with os.fdopen(ours, "rb", buffering=0) as terminal:

@@ -7,7 +7,8 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from test_cli import NO_LIBTENSORFLOW, SHARED, fails, in_empty_folder, run, saved, tfcpp  # noqa: F401
+from cli_harness import NO_LIBTENSORFLOW, fails, run, saved, tfcpp
+from locations import SHARED_MODELS
 
 import models
 
@@ -60,9 +61,9 @@ def compare(run_cpp, path, arrays, tolerance):
         np.testing.assert_allclose(ours[str(i)], python.get_tensor(details["index"]), 0, tolerance, strict=True)
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="there is no folder of shared models")
+@pytest.mark.skipif(not SHARED_MODELS.is_dir(), reason="there is no folder of shared models")
 def test_add(run_cpp):
-    compare(run_cpp, SHARED / "add.tflite", [RNG.random((1, 8, 8, 3), dtype="float32")], 0)
+    compare(run_cpp, SHARED_MODELS / "add.tflite", [RNG.random((1, 8, 8, 3), dtype="float32")], 0)
 
 
 def test_a_float_convnet(run_cpp):

@@ -9,10 +9,10 @@ import pytest
 import tensorflow as tf
 from google.protobuf import text_format
 from load_cache import cached
+from locations import SHARED_MODELS
 from tensorflow.core.protobuf import saved_model_pb2
 
 v1 = tf.compat.v1
-MODELS = Path(__file__).parents[3] / "shared" / "models"
 SERVE = "serving_default"
 X = np.random.default_rng(0).standard_normal((4, 3), "float32")
 WORDS = np.array([b"cat", b"", b"caf\xc3\xa9", b"x" * 100, b"dog"])
@@ -89,9 +89,9 @@ def run_frozen(file, inputs, outputs):
 
 
 def outside(name):
-    if not MODELS.is_dir():
-        pytest.skip(f"There is no folder {MODELS}")
-    return MODELS / name
+    if not SHARED_MODELS.is_dir():
+        pytest.skip(f"There is no folder {SHARED_MODELS}")
+    return SHARED_MODELS / name
 
 
 def random(*shape):

@@ -1,14 +1,13 @@
 """Gradients through models that Keras exported are those of the same models in Python."""
 
-from pathlib import Path
-
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 from keras import layers
+from locations import SHARED_MODELS
 
-KERAS2_LSTM = Path(__file__).parents[3] / "shared" / "models" / "keras2_lstm"
+KERAS2_LSTM = SHARED_MODELS / "keras2_lstm"
 X = np.random.default_rng(0).normal(size=(4, 3)).astype("float32")
 
 

@@ -1,7 +1,5 @@
 """The gradient of each case in tests/autodiff/op_cases.txt is Python's."""
 
-import os
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -34,17 +32,3 @@ def test_gradients_match_python(run_cpp, tmp_path):
 
     different = [case for case, _, *names in rows if not all(map(agrees, names))]
     assert not different, "\n".join(different)
-
-
-def test_the_program_lists_ops_and_rules():
-    def listed(*options):
-        program = Path(os.environ["TFCPP_PROGRAMS"]) / "tfcpp"
-        return subprocess.run(
-            [program, "ops", *options], capture_output=True, text=True, check=True
-        ).stdout.splitlines()
-
-    ops, with_rules = listed(), listed("--gradients")
-    assert ops == sorted(set(ops))
-    assert with_rules == sorted(set(with_rules))
-    assert {"Conv2D", "While", "Einsum"} < set(with_rules) < set(ops)
-    assert {"DecodeJpeg", "TruncateMod"} < set(ops) - set(with_rules)

@@ -1,19 +1,18 @@
 """TensorFlow 1 training and its files, in both directions. v1_training.cc has the same model."""
 
 from contextlib import contextmanager
-from pathlib import Path
 
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 from google.protobuf import text_format
+from locations import SHARED_MODELS
 
 v1 = tf.compat.v1
 RNG = np.random.default_rng(0)
 INPUTS = {"x": RNG.random((4, 3), "float32"), "w": RNG.standard_normal((3, 3), "float32")}
 FEEDS = {"x:0": INPUTS["x"]}
-MODELS = Path(__file__).parents[3] / "shared" / "models"
 
 
 def assert_close(actual, expected):
@@ -169,11 +168,11 @@ def test_seeded_initializers_and_queues(ours):
         assert_close(results["shuffled"], session.run(queue.dequeue_many(20)))
 
 
-@pytest.mark.skipif(not MODELS.is_dir(), reason=f"there is no folder {MODELS}")
+@pytest.mark.skipif(not SHARED_MODELS.is_dir(), reason=f"there is no folder {SHARED_MODELS}")
 def test_xor_converges_from_the_weights_of_the_cpp_test():
     feeds = {"Placeholder:0": [[0, 0], [0, 1], [1, 0], [1, 1]], "Placeholder_1:0": [0, 1, 1, 0]}
     with new_session() as session:
-        v1.train.import_meta_graph(str(MODELS / "xor.meta"))
+        v1.train.import_meta_graph(str(SHARED_MODELS / "xor.meta"))
         session.run(v1.global_variables_initializer())
         for w in v1.trainable_variables():
             session.run(w.assign(np.sin(1 + np.arange(w.shape.num_elements())).reshape(w.shape)))
