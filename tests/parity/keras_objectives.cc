@@ -1,10 +1,9 @@
 // keras_objectives FOLDER: runs the losses and metrics of cases.json on arrays.npz, and writes results.npz and
 // answers.json. See test_keras_objectives.py.
-#include <fstream>
 #include <iostream>
-#include <sstream>
 
 #include "tfcpp/autodiff/gradient_tape.h"
+#include "tfcpp/core/file.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/keras/activations.h"
 #include "tfcpp/keras/metric.h"
@@ -113,15 +112,13 @@ Config run_case(const std::string& id, const Config& given, const Arrays& arrays
 
 int main(int argc, char** argv) try {
   const std::string folder = std::vector<std::string>(argv, argv + argc).at(1);
-  std::ostringstream json;
-  json << std::ifstream(folder + "/cases.json").rdbuf();
-  const Config cases = Config::parse(json.str());
+  const Config cases = Config::parse(tf::detail::read_file(folder + "/cases.json"));
   const Arrays arrays = tf::np::load_npz(folder + "/arrays.npz");
   Arrays results;
   Config answers = Config::dict();
   for (const std::string& id : cases.keys()) answers.set(id, run_case(id, cases[id], arrays, results));
   tf::np::savez(folder + "/results.npz", results);
-  std::ofstream(folder + "/answers.json") << answers.to_json();
+  tf::detail::replace_file(folder + "/answers.json", answers.to_json());
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

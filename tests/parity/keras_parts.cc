@@ -10,13 +10,11 @@ namespace keras = tf::keras;
 namespace {
 
 using Arrays = std::map<std::string, tf::Tensor>;
-template <class T>
-using Cases = std::map<std::string, keras::Handle<T>>;
 
 void run_layers(const Arrays& in, Arrays& out) {
   namespace layers = keras::layers;
   const auto seeded = keras::initializers::random_normal({.stddev = 0.3, .seed = 3});
-  const Cases<keras::Layer> cases{
+  const std::map<std::string, keras::Handle<keras::Layer>> cases{
       {"dense", layers::dense(4, {.use_bias = false, .kernel_initializer = seeded})},
       {"conv", layers::conv2d(4, {2, 3},
                               {.strides = {2, 1},

@@ -120,7 +120,6 @@ def test_losses_match_step_by_step(twins, name, optimizer, steps):
     x, y = pair.batches(steps)
     pair.send_weights()
     ours, theirs = pair.fit_cpp(x, y)["loss"], np.array(pair.fit_python(x, y)["loss"])
-    print(f"{name} with {optimizer}: losses differ by at most {np.abs(ours / theirs - 1).max():.1e}")
     np.testing.assert_allclose(ours, theirs, rtol=1e-4)
 
 

@@ -32,8 +32,8 @@ def ours(run_cpp, tmp_path_factory):
     return dict(np.load(folder / "out.npz"))
 
 
-def assert_close(actual, expected, rtol=1e-5):
-    np.testing.assert_allclose(actual, np.asarray(expected), rtol=rtol, atol=1e-6, strict=True)
+def assert_close(actual, expected):
+    np.testing.assert_allclose(actual, np.asarray(expected), rtol=1e-5, atol=1e-6, strict=True)
 
 
 @pytest.mark.parametrize("name", LAYERS)

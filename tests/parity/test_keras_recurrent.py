@@ -15,7 +15,6 @@ DROPOUT = {"dropout": 0.3, "recurrent_dropout": 0.4, "seed": 7}
 
 
 def any_length(layer):
-
     return lambda _: keras.Sequential([keras.Input((None, 4)), layer()])
 
 

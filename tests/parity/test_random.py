@@ -25,7 +25,6 @@ def draw(seed):
 @pytest.mark.parametrize("mode", ["eager", "traced"])
 @pytest.mark.parametrize(("global_seed", "op_seed"), [(7, None), (None, 3), (7, 3), (0, 0), (2**40, None), (-5, 2**33)])
 def test_seeded_numbers(run_cpp, tmp_path, mode, global_seed, op_seed):
-    tf.random.set_seed(None)
     function = tf.function(draw) if mode == "traced" else draw
     expected = []
     for call in range(4):
