@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #include "fuzz/readers.h"
 #include "tfcpp/core/config.h"
@@ -34,7 +35,12 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
   const auto& all = tfcpp::fuzz::readers();
   const auto found =
       std::ranges::find_if(all, [&](const auto& each) { return *count > 2 && (*arguments)[1] == "--" + each.name; });
-  if (found == all.end()) std::exit(2);
+  if (found == all.end()) {
+    std::cerr << "usage: fuzzer --READER CORPUS. The readers are:";
+    for (const auto& each : all) std::cerr << ' ' << each.name;
+    std::cerr << '\n';
+    std::exit(2);
+  }
   reader = &*found;
   const std::filesystem::path corpus = (*arguments)[2];
   for (int number = 0; const std::string& seed : reader->seeds())
