@@ -152,6 +152,8 @@ Tensor parallelism_tensor(std::int64_t num_parallel_calls) {
 
 Tensor flag_tensor(bool flag) { return Literal(flag).to_tensor(); }
 
+const char* order_attr(bool deterministic) { return deterministic ? "true" : "false"; }
+
 std::vector<Tensor> seed_tensors(std::optional<std::int64_t> seed) {
   // Ranks must agree on the order of the data that they divide.
   const random::Seeds seeds = random::stateful_seeds(seed ? seed : distribute::draw_shared_seed());

@@ -54,6 +54,8 @@ Dataset generate(const Dataset& input, const std::function<runtime::Callback(std
 Tensor count_tensor(const Operand& count, std::string_view what);
 Tensor parallelism_tensor(std::int64_t num_parallel_calls);
 Tensor flag_tensor(bool flag);
+/// The value of an op's `deterministic` attribute, which is a string.
+const char* order_attr(bool deterministic);
 /// The two seeds of a random dataset op.
 std::vector<Tensor> seed_tensors(std::optional<std::int64_t> seed);
 

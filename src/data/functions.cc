@@ -44,8 +44,6 @@ Callee trace_stepping(const ElementFunction& function, ElementSpec& state, const
   }
 }
 
-const char* order_attr(bool deterministic) { return deterministic ? "true" : "false"; }
-
 }  // namespace
 
 Dataset Dataset::flat_map_elements(const Function& function, const MapOptions& options) const {

@@ -44,9 +44,7 @@ struct Parameters {
     if (in_lists && spec.default_value) fail(name, "a feature list takes no default_value");
     if (in_lists) return;
     if (!spec.allow_missing) fail(name, "a FixedLenSequenceFeature needs allow_missing, outside a feature list");
-    Dims dims{-1};
-    for (const std::int64_t dim : spec.shape) dims.push_back(dim);
-    dense_shapes.back() = dims;
+    dense_shapes.back() = Shape{-1}.concatenate(spec.shape);
     const Literal zero = spec.dtype == string ? Literal("") : Literal(0);
     defaults.push_back(constant(spec.default_value.value_or(zero), {.dtype = spec.dtype, .shape = Shape()}));
   }

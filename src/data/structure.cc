@@ -122,10 +122,7 @@ ElementSpec batched(const ElementSpec& spec, std::int64_t size, std::string_view
       throw InvalidArgumentError(std::string(what), ": expected tensors, got ", spec,
                                  ". Flatten windows with flat_map");
     if (leaf.kind == Kind::ragged) ++leaf.ragged_rank;
-    if (!leaf.shape.has_rank()) return leaf;
-    Dims dims{size};
-    for (const std::int64_t dim : leaf.shape) dims.push_back(dim);
-    leaf.shape = dims;
+    leaf.shape = Shape{size}.concatenate(leaf.shape);
     return leaf;
   });
 }

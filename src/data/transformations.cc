@@ -7,7 +7,7 @@
 namespace tfcpp::data {
 namespace {
 
-/// A dataset with the same elements as `input`, from an op that takes it and some integers.
+/// A dataset with the same elements as `input`, from an op that takes it and one integer.
 Dataset counted(std::string_view op, const Dataset& input, const Operand& count, std::string_view what) {
   return make_dataset(op, {{input.variant_tensor()}, {count_tensor(count, what)}}, input.element_spec());
 }
@@ -103,7 +103,7 @@ Dataset Dataset::batch(const Operand& batch_size, const BatchOptions& options) c
   if (!options.num_parallel_calls) return make_dataset("BatchDatasetV2", {{variant_}, {size}, {drop}}, spec);
   return make_dataset("ParallelBatchDataset",
                       {{variant_}, {size}, {parallelism_tensor(*options.num_parallel_calls)}, {drop}}, spec,
-                      {{"deterministic", options.deterministic ? "true" : "false"}});
+                      {{"deterministic", order_attr(options.deterministic)}});
 }
 
 Dataset padded_batches(const Dataset& input, const Operand& batch_size, const PaddedBatchOptions& options,

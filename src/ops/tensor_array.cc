@@ -62,9 +62,7 @@ TensorArray TensorArray::scatter(const Operand& indices, const Tensor& value) co
 
 Tensor TensorArray::with_static_shape(const Tensor& elements, std::optional<std::int64_t> count) const {
   if (!element_shape_.has_rank()) return elements;
-  Dims dims = count ? Dims{*count} : Dims();
-  for (const std::int64_t dim : element_shape_) dims.push_back(dim);
-  elements.set_shape(dims);
+  elements.set_shape(count ? Shape{*count}.concatenate(element_shape_) : element_shape_);
   return elements;
 }
 

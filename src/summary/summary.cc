@@ -105,7 +105,7 @@ Tensor encode_clips(const Tensor& batch, int sample_rate, std::int64_t most) {
   const std::int64_t count = std::min(most, batch.shape()[0]);
   std::vector<std::string> cells(2 * count);
   for (std::int64_t i = 0; i < count; ++i)
-    cells[2 * i] = execute("EncodeWav", {cast(batch[i], float32), constant(sample_rate)})[0].item<std::string>();
+    cells[2 * i] = tfcpp::audio::encode_wav(cast(batch[i], float32), sample_rate).item<std::string>();
   return Tensor::copy_of(cells, Shape{count, 2});
 }
 

@@ -193,8 +193,7 @@ RaggedTensor RaggedTensor::merge_dims(int outer_axis, int inner_axis) const {
 Tensor RaggedTensor::to_tensor(const ToTensorOptions& options) const {
   if (partitions_.empty()) {
     if (options.shape.rank() < 1) return named(flat_values_, options.name);
-    Dims batched{1};
-    for (const std::int64_t size : options.shape) batched.push_back(size);
+    const Shape batched = Shape{1}.concatenate(options.shape);
     const RaggedTensor one_row = from_row_limits(flat_values_, stack({nrows()}), kTrusted);
     return named(one_row.to_tensor({options.default_value, batched})[0], options.name);
   }
