@@ -7,7 +7,7 @@ namespace {
 
 Shape checked_shape(const StridedMemory& memory) {
   const Shape shape(Dims(memory.shape.begin(), memory.shape.end()));
-  if (!is_plain(memory.dtype) || memory.dtype == invalid || !shape.is_fully_defined())
+  if (!is_plain(memory.dtype) || !shape.is_fully_defined())
     throw InvalidArgumentError("Expected an array of numbers or bools with a full shape, got ",
                                TensorSpec{shape, memory.dtype});
   if (!memory.byte_strides.empty() && memory.byte_strides.size() != memory.shape.size())

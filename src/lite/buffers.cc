@@ -13,7 +13,7 @@ constexpr std::array kDTypes{invalid,  float32,   int32,  uint8,   int64,   stri
                              resource, variant,   uint32, uint16,  invalid, bfloat16};
 
 std::size_t bytes_of(const TensorSpec& spec) {
-  if (spec.dtype == invalid || !is_plain(spec.dtype))
+  if (!is_plain(spec.dtype))
     throw UnimplementedError("Only numbers and bools pass to and from LiteRT, not ", spec.dtype);
   return spec.shape.num_elements() * size_of(spec.dtype);
 }

@@ -1,5 +1,3 @@
-
-
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -9,18 +7,12 @@
 #include "tfcpp/numpy/files.h"
 
 namespace tfcpp::np {
+namespace {
 
 using detail::explaining;
 using detail::throw_errno;
-namespace {
 
 using File = std::unique_ptr<std::FILE, decltype([](std::FILE* file) { std::fclose(file); })>;
-
-File open_file(const std::string& path, const char* mode) {
-  File file(std::fopen(path.c_str(), mode));
-  if (!file) throw_errno(errno);
-  return file;
-}
 
 }  // namespace
 
@@ -29,7 +21,8 @@ Tensor load(const std::string& path) {
     std::error_code error;
     const std::uint64_t size = std::filesystem::file_size(path, error);
     if (error) throw_errno(error.value());
-    const File file = open_file(path, "rb");
+    const File file(std::fopen(path.c_str(), "rb"));
+    if (!file) throw_errno(errno);
     const auto read = [&](std::span<std::byte> bytes) {
       if (std::fread(bytes.data(), 1, bytes.size(), file.get()) == bytes.size()) return;
       if (std::ferror(file.get()) != 0) throw_errno(errno);
