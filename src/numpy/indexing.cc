@@ -5,6 +5,7 @@
 #include "dispatch/tape.h"
 #include "numpy/promotion.h"
 #include "ops/arguments.h"
+#include "ops/lengths.h"
 #include "tfcpp/dispatch/execute.h"
 #include "tfcpp/dispatch/variable.h"
 #include "tfcpp/numpy/math.h"
@@ -23,9 +24,9 @@ Tensor checked_positions(const Tensor& indices, const Tensor& x, int axis) {
   const Tensor positions = tf::cast(indices, int64);
   const Tensor size = tf::cast(size_along(x, axis), int64);
   const Tensor from_front = tf::where(positions < 0, positions + size, positions);
-  require((from_front >= 0) & (from_front < size),
-          detail::concat("An index is out of bounds for axis ", axis, " of shape ", x.shape()));
-  return from_front;
+  // A session runs only what a result depends on, and a bad index may still be a good position in the flat array.
+  return tf::checked(from_front, (from_front >= 0) & (from_front < size),
+                     detail::concat("An index is out of bounds for axis ", axis, " of shape ", x.shape()));
 }
 
 Tensor slice_positions(const TensorIndex& part, std::int64_t size) {
