@@ -143,7 +143,8 @@ Graph get_default_graph();
 /// Whether a function, or a branch or a loop's body, is being traced.
 bool inside_function();
 
-// These apply to the default graph. They do nothing to eager ops, which run in order and have no names.
+// These apply to the default graph. While ops are eager, they run in order and have no names, so there is nothing to
+// do.
 Scope name_scope(std::string_view name);
 Scope control_dependencies(const GraphElements& control_inputs);
 

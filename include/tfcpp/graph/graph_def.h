@@ -45,7 +45,8 @@ struct WriteGraphOptions {
   bool as_text = true;
 };
 
-/// Writes `logdir / name` whole or not at all, making the folder if need be, and returns that path.
+/// Writes `logdir / name`, making the folder if need be, and returns that path. The file is replaced whole or not at
+/// all.
 std::filesystem::path write_graph(const GraphDef& graph_def, const std::filesystem::path& logdir,
                                   const std::string& name, const WriteGraphOptions& options = {});
 
