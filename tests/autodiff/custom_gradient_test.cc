@@ -90,11 +90,11 @@ TEST(CustomGradient, RefusesAFunctionThatDoesNotFit) {
 
 /// A frozen graph of `Square`, as Python writes it under `gradient_override_map({"Square": gradient})`.
 tf::LoadedModel overridden_square(const std::string& gradient) {
-  const std::string text = tf::detail::concat(
-      "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } }",
-      "  attr { key: 'shape' value { shape { unknown_rank: true } } } }",
-      "node { name: 'y' op: 'Square' input: 'x' attr { key: 'T' value { type: DT_FLOAT } }",
-      "  attr { key: '_gradient_op_type' value { s: '", gradient, "' } } }");
+  const std::string text =
+      tf::detail::concat("node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } }",
+                         "  attr { key: 'shape' value { shape { unknown_rank: true } } } }",
+                         "node { name: 'y' op: 'Square' input: 'x' attr { key: 'T' value { type: DT_FLOAT } }",
+                         "  attr { key: '_gradient_op_type' value { s: '", gradient, "' } } }");
   return tf::load(std::as_bytes(std::span(text)));
 }
 

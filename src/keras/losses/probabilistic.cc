@@ -175,9 +175,8 @@ BinaryFocalCrossentropy::BinaryFocalCrossentropy(const BinaryFocalOptions& optio
 
 CategoricalFocalCrossentropy::CategoricalFocalCrossentropy(const CategoricalFocalOptions& options)
     : LossFunctionWrapper(with_options<CategoricalFocalFunctionOptions>(
-                              categorical_focal_crossentropy,
-                              {options.alpha, options.gamma, options.from_logits, options.label_smoothing,
-                               options.axis}),
+                              categorical_focal_crossentropy, {options.alpha, options.gamma, options.from_logits,
+                                                               options.label_smoothing, options.axis}),
                           loss_options(options), arguments(options)) {
   require_fraction(options.label_smoothing, "label_smoothing");
   if (options.alpha.empty()) throw InvalidArgumentError("Expected one alpha, or one for each class, got none");
