@@ -4,6 +4,7 @@
 #include "core/thread_state.h"
 #include "numpy/promotion.h"
 #include "ops/arguments.h"
+#include "ops/lengths.h"
 #include "tfcpp/numpy/math.h"
 #include "tfcpp/ops/linalg.h"
 #include "tfcpp/ops/rearrange.h"
@@ -94,9 +95,9 @@ Tensor arange(const ArrayLike& start, const ArrayLike& stop, const ArrayLike& st
   const DType given = promote_types(promote_types(start.dtype(), stop.dtype()), promote_types(step.dtype(), int64));
   const Tensor from = start.to_tensor(given);
   const Tensor by = step.to_tensor(given);
-  const Tensor steps = np::ceil(np::divide(stop.to_tensor(given) - from, by));
+  Tensor steps = np::ceil(np::divide(stop.to_tensor(given) - from, by));
   if (steps.rank() > 0) throw InvalidArgumentError("arange: expected scalars, got shape ", steps.shape());
-  require(tf::is_finite(steps), "arange: expected finite bounds, and a step other than 0");
+  steps = tf::checked(steps, tf::is_finite(steps), "arange: expected finite bounds, and a step other than 0");
   // NumPy takes the first two values in the result's dtype, and goes on by their difference.
   const DType dtype = chosen(options.dtype, given);
   const Tensor first = tf::cast(tf::cast(from, dtype), working_type(dtype));

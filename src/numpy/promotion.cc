@@ -2,7 +2,6 @@
 
 #include "ops/arguments.h"
 #include "tfcpp/core/dtype_info.h"
-#include "tfcpp/ops/debugging.h"
 
 namespace tfcpp::np {
 namespace {
@@ -84,13 +83,6 @@ std::pair<Tensor, int> along(const Tensor& a, std::optional<int> axis) {
 
 Tensor with_trailing_axes(const Tensor& a, int count) {
   return count == 0 ? a : with_trailing_axes(tf::expand_dims(a, -1), count - 1);
-}
-
-void require(const Tensor& condition, const std::string& message) {
-  if (condition.is_symbolic())
-    tf::Assert(tf::reduce_all(condition), {tf::constant(message)});
-  else if (std::ranges::count(condition.values<bool>(), false) > 0)
-    throw InvalidArgumentError(message);
 }
 
 }  // namespace tfcpp::np

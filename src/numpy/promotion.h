@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "tfcpp/numpy/array.h"
 
 /// What the NumPy functions share. Ops are always named with `tf::`, since most names exist on both sides.
@@ -26,8 +24,5 @@ std::pair<Tensor, int> along(const Tensor& a, std::optional<int> axis);
 
 /// `a` with `count` more axes of size 1 at its end.
 Tensor with_trailing_axes(const Tensor& a, int count);
-
-/// Fails unless every element of `condition` is true: now, or when a trace runs.
-void require(const Tensor& condition, const std::string& message);
 
 }  // namespace tfcpp::np

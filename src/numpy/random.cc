@@ -10,6 +10,7 @@
 #include "core/immortal.h"
 #include "numpy/promotion.h"
 #include "ops/arguments.h"
+#include "ops/lengths.h"
 #include "tfcpp/core/dtype_info.h"
 
 namespace tfcpp::np::random {
@@ -161,8 +162,9 @@ Tensor uniform(const ArrayLike& low, const ArrayLike& high, const SizeOptions& o
 }
 
 Tensor normal(const ArrayLike& loc, const ArrayLike& scale, const SizeOptions& options) {
-  require(~(scale.to_tensor(float64) < 0), "normal: expected a scale of 0 or more");
-  return scaled(standard_normal, loc.to_tensor(float64), scale.to_tensor(float64), options);
+  const Tensor given = scale.to_tensor(float64);
+  const Tensor spread = tf::checked(given, ~(given < 0), "normal: expected a scale of 0 or more");
+  return scaled(standard_normal, loc.to_tensor(float64), spread, options);
 }
 
 Tensor randint(std::int64_t high, const RandintOptions& options) { return randint(0, high, options); }

@@ -1,9 +1,11 @@
 #include "tfcpp/numpy/statistics.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "numpy/promotion.h"
 #include "ops/arguments.h"
+#include "ops/lengths.h"
 #include "tfcpp/core/dtype_info.h"
 #include "tfcpp/numpy/math.h"
 #include "tfcpp/numpy/shapes.h"
@@ -46,13 +48,15 @@ Tensor reduced_count(const Tensor& x, const Axes& axis) {
   return count;
 }
 
-void require_elements(const Tensor& x, const Axes& axis, const char* function) {
-  if (x.size() <= 0) require(reduced_count(x, axis) > 0, detail::concat(function, ": expected at least one element"));
+/// `x`, checked to have an element for each result of a reduction.
+Tensor not_empty(const Tensor& x, const Axes& axis, const char* function) {
+  const auto has_some = [&](std::int64_t one) { return x.shape()[one] > 0; };
+  if (x.size() > 0 || (axis.given() && x.rank() > 0 && std::ranges::all_of(axis.list(), has_some))) return x;
+  return tf::checked(x, reduced_count(x, axis) > 0, detail::concat(function, ": expected at least one element"));
 }
 
 Tensor extreme(Reduction op, const ArrayLike& a, const ReduceOptions& options, const char* function) {
-  const Tensor x = a.to_tensor(working_type(a.dtype()));
-  require_elements(x, options.axis, function);
+  const Tensor x = not_empty(a.to_tensor(working_type(a.dtype())), options.axis, function);
   return tf::cast(op(x, {options.axis, options.keepdims}), a.dtype());
 }
 
@@ -122,8 +126,7 @@ Tensor average(const ArrayLike& a, const AverageOptions& options) {
   const Tensor x = a.to_tensor(dtype);
   const Tensor weights = aligned_weights(options.weights->to_tensor(dtype), x, options.axis);
   const Tensor scale = sum(weights, over);
-  require(scale != 0, "average: the weights sum to zero");
-  return sum(x * weights, over) / scale;
+  return sum(x * weights, over) / tf::checked(scale, scale != 0, "average: the weights sum to zero");
 }
 
 Tensor var(const ArrayLike& a, const VarianceOptions& options) {
@@ -138,12 +141,12 @@ Tensor var(const ArrayLike& a, const VarianceOptions& options) {
 Tensor std(const ArrayLike& a, const VarianceOptions& options) { return np::sqrt(var(a, options)); }
 
 Tensor quantile(const ArrayLike& a, const ArrayLike& q, const OneAxisOptions& options) {
-  const Tensor fractions = q.to_tensor(float64);
-  require((fractions >= 0) & (fractions <= 1), "Expected quantiles from 0 to 1, or percentiles from 0 to 100");
+  const Tensor given = q.to_tensor(float64);
+  const Tensor fractions =
+      tf::checked(given, (given >= 0) & (given <= 1), "Expected quantiles from 0 to 1, or percentiles from 0 to 100");
   const DType dtype = inexact_or_double(result_type(a.to_tensor(), q));
   const auto [x, axis] = along(a.to_tensor(working_type(dtype)), options.axis);
-  require_elements(x, axis, "quantile");
-  const Tensor sorted = moveaxis(np::sort(x, {axis}), axis, 0);
+  const Tensor sorted = moveaxis(np::sort(not_empty(x, axis, "quantile"), {axis}), axis, 0);
   const Tensor place = fractions * tf::cast(size_along(sorted, 0) - 1, float64);
   const Tensor low = tf::gather(sorted, tf::cast(tf::floor(place), int64));
   const Tensor high = tf::gather(sorted, tf::cast(tf::ceil(place), int64));
