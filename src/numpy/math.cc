@@ -35,7 +35,19 @@ DType not_bool(DType dtype, const char* function) {
   return dtype;
 }
 
+/// For uint64 and a signed integer, which no dtype holds both of.
+Tensor compare_across_signs(Binary op, const ArrayLike& x1, const ArrayLike& x2) {
+  const bool first_is_signed = x1.dtype() != uint64;
+  const Tensor a = x1.to_tensor(first_is_signed ? int64 : uint64);
+  const Tensor b = x2.to_tensor(first_is_signed ? uint64 : int64);
+  const Tensor if_negative = first_is_signed ? op(-1, 1, {}) : op(1, -1, {});
+  return tf::where((first_is_signed ? a : b) < 0, if_negative, op(tf::cast(a, uint64), tf::cast(b, uint64), {}));
+}
+
 Tensor compare(Binary op, const ArrayLike& x1, const ArrayLike& x2) {
+  const auto mixes_signs = [](DType a, DType b) { return a == uint64 && is_integer(b) && !is_unsigned(b); };
+  if (mixes_signs(x1.dtype(), x2.dtype()) || mixes_signs(x2.dtype(), x1.dtype()))
+    return compare_across_signs(op, x1, x2);
   DType dtype = result_type(x1, x2);
   // A Python integer need not fit in the array's dtype to be compared with it.
   if (is_integer(dtype) && dtype != uint64 && (x1.is_python_scalar() || x2.is_python_scalar())) dtype = int64;
