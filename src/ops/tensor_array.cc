@@ -8,7 +8,10 @@ namespace tfcpp {
 namespace {
 
 Tensor as_index(const Operand& index) {
-  return cast(index.to_tensor(is_integer(index.to_tensor().dtype()) ? invalid : int32), int32);
+  const Tensor given = index.to_tensor(int32);
+  if (!is_integer(given.dtype()))
+    throw InvalidArgumentError("TensorArray: expected an index or a size to be an integer, got ", given.dtype());
+  return cast(given, int32);
 }
 
 TensorSpec row_of(const Tensor& rows) {

@@ -160,4 +160,10 @@ TEST(ControlFlow, AGraphWithDifferentiatedLoopsIsFreed) {
   EXPECT_TRUE(memory.expired());
 }
 
+TEST(ControlFlow, ATensorArrayTakesOnlyIntegersAsIndices) {
+  const tf::TensorArray rows = tf::TensorArray(tf::float32).unstack(tf::constant({1.F, 2.F}));
+  EXPECT_TRUE(is_close(rows.read(tf::constant(std::int64_t{1})), 2));
+  EXPECT_THAT([&] { rows.read(tf::constant(1.5F)); }, throws<tf::InvalidArgumentError>("an integer, got float32"));
+}
+
 }  // namespace
