@@ -88,4 +88,11 @@ Tensor TensorArray::gather(const Operand& indices) const {
 
 Tensor TensorArray::size() const { return raw_ops::TensorListLength(flow_); }
 
+void TensorArray::generalize(const TensorArray& other) {
+  dynamic_size_ = dynamic_size_ || other.dynamic_size_;
+  infer_shape_ = infer_shape_ && other.infer_shape_;
+  element_shape_ = common_shape(element_shape_, other.element_shape_);
+  if (static_size_ != other.static_size_) static_size_ = -1;
+}
+
 }  // namespace tfcpp

@@ -166,4 +166,18 @@ TEST(ControlFlow, ATensorArrayTakesOnlyIntegersAsIndices) {
   EXPECT_THAT([&] { rows.read(tf::constant(1.5F)); }, throws<tf::InvalidArgumentError>("an integer, got float32"));
 }
 
+TEST(ControlFlow, CondKnowsOfATensorArrayOnlyWhatHoldsInBothBranches) {
+  const auto stacked = tf::function([](const Tensor& flag) {
+    const auto ones = [](const tf::Shape& shape) { return tf::TensorArray(tf::float32).unstack(tf::ones(shape)); };
+    const auto [rows, same] = tf::cond(
+        flag, [&] { return std::pair(ones({1, 2}), ones({4, 5})); },
+        [&] { return std::pair(ones({2, 3}), ones({4, 5})); });
+    EXPECT_EQ(rows.element_shape(), tf::Shape{-1});
+    EXPECT_EQ(same.element_shape(), tf::Shape{5});
+    return rows.stack();
+  });
+  EXPECT_TRUE(is_close(stacked(tf::constant(true)), tf::ones({1, 2})));
+  EXPECT_TRUE(is_close(stacked(tf::constant(false)), tf::ones({2, 3})));
+}
+
 }  // namespace

@@ -51,6 +51,31 @@ decltype(auto) call_unpacked(F& f, const T& arguments) {
     return f(arguments);
 }
 
+/// Adds the tensor arrays in a structure to `arrays`, in order.
+template <class T>
+void collect_arrays(T& value, std::vector<TensorArray*>& arrays) {
+  using Plain = std::remove_const_t<T>;
+  if constexpr (std::same_as<T, TensorArray>) {
+    arrays.push_back(&value);
+  } else if constexpr (nest::TupleLike<Plain>) {
+    std::apply([&](auto&... items) { (detail::collect_arrays(items, arrays), ...); }, value);
+  } else if constexpr (nest::Optional<Plain>) {
+    if (value) detail::collect_arrays(*value, arrays);
+  } else if constexpr (nest::List<Plain>) {
+    for (auto&& item : value) detail::collect_arrays(item, arrays);
+  }
+}
+
+/// Leaves each tensor array in `structure` knowing only what also holds for its counterpart in `other`.
+template <class T>
+void generalize_arrays(T& structure, T& other) {
+  std::vector<TensorArray*> own;
+  std::vector<TensorArray*> others;
+  detail::collect_arrays(structure, own);
+  detail::collect_arrays(other, others);
+  for (std::size_t i = 0; i < own.size() && i < others.size(); ++i) own[i]->generalize(*others[i]);
+}
+
 /// Runs `fn(accumulator, row)` on structures, in a `loop` over flat lists.
 template <class Fn, class Elems, class Accumulator>
 Accumulator accumulate_rows(decltype(&scan_rows) loop, Fn& fn, const Elems& elems, const Accumulator& initializer,
@@ -70,9 +95,10 @@ Accumulator accumulate_rows(decltype(&scan_rows) loop, Fn& fn, const Elems& elem
 template <class TrueFn, class FalseFn>
 auto cond(const Tensor& pred, TrueFn true_fn, FalseFn false_fn, const NameOptions& options = {}) {
   using Result = detail::Structure<TrueFn>;
-  // NOLINTNEXTLINE(misc-const-correctness): it is written unless the branches return nothing.
-  std::optional<std::conditional_t<std::is_void_v<Result>, bool, Result>> structure;
-  const auto flat = [&](auto& branch) {
+  using Returned = std::optional<std::conditional_t<std::is_void_v<Result>, bool, Result>>;
+  Returned if_true;   // NOLINT(misc-const-correctness): it is written unless the branches return nothing.
+  Returned if_false;  // NOLINT(misc-const-correctness)
+  const auto flat = [](auto& branch, [[maybe_unused]] auto& structure) {
     return [&](const detail::Flat&) -> detail::Flat {
       if constexpr (std::is_void_v<Result>)
         return branch(), detail::Flat();
@@ -80,8 +106,11 @@ auto cond(const Tensor& pred, TrueFn true_fn, FalseFn false_fn, const NameOption
         return nest::flatten(structure.emplace(branch()));
     };
   };
-  const detail::Flat results = detail::cond(pred, flat(true_fn), flat(false_fn), options);
-  if constexpr (!std::is_void_v<Result>) return nest::pack_sequence_as(structure.value(), results);
+  const detail::Flat results = detail::cond(pred, flat(true_fn, if_true), flat(false_fn, if_false), options);
+  if constexpr (!std::is_void_v<Result>) {
+    if (if_true && if_false) detail::generalize_arrays(*if_false, *if_true);
+    return nest::pack_sequence_as(if_false ? *if_false : if_true.value(), results);
+  }
 }
 
 /// Repeats `loop_vars = body(loop_vars)` while `cond(loop_vars)`. The items of a tuple are separate arguments.

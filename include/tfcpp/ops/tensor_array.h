@@ -36,6 +36,8 @@ class TensorArray {
   /// The variant tensor that holds the list. Loops and traced functions carry the array by it.
   Tensor& flow() { return flow_; }
   const Tensor& flow() const { return flow_; }
+  /// Forgets what does not also hold for `other`, since after a branch the flow may be that of either.
+  void generalize(const TensorArray& other);
 
  private:
   TensorArray holding(const TensorSpec& element) const;
