@@ -1,5 +1,6 @@
 #include "tfcpp/lite/interpreter.h"
 
+#include "core/thread_state.h"
 #include "lite/model.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/ops/array.h"
@@ -108,6 +109,7 @@ void Interpreter::resize_tensor_input(int input_index, const Shape& tensor_size,
 }
 
 void Interpreter::allocate_tensors() {
+  const Scope eager = eager_scope();
   std::vector<Shape> shapes;
   std::ranges::transform(input_details_, std::back_inserter(shapes), &TensorDetails::shape);
   for (std::size_t i = 0; const Shape& shape : model_->output_shapes(model_->main(), shapes))

@@ -6,6 +6,7 @@
 #include "support/process.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/dispatch/function.h"
+#include "tfcpp/graph/graph.h"
 #include "tfcpp/load/model.h"
 
 namespace {
@@ -79,6 +80,14 @@ TEST_F(Lite, SaysHowToGetTheLibrary) {
     EXPECT_THAT([] { tf::load(model("add.tflite")); },
                 throws<tf::FailedPreconditionError>("pip install ai-edge-litert"));
   });
+}
+
+TEST_F(Lite, AllocatesValuesWhileAGraphIsBuilt) {
+  const tf::Graph graph;
+  const tf::Scope building = graph.as_default();
+  Interpreter interpreter(model("add.tflite"));
+  interpreter.allocate_tensors();
+  EXPECT_FALSE(interpreter.get_tensor(interpreter.get_input_details().at(0).index).is_symbolic());
 }
 
 }  // namespace
