@@ -164,7 +164,7 @@ Signature::Data LoadedModel::Data::prune(const StoredSignature& stored) const {
   const std::scoped_lock lock(mutex_);
   if (graph.nodes().empty())
     throw UnimplementedError("A ", format, " has no named tensors",
-                             constant_count == 0 ? ". Use keras::model on its layers' outputs" : "");
+                             format == "Keras model" ? ". Use keras::model on its layers' outputs" : "");
   return make_signature("pruned", stored);
 }
 

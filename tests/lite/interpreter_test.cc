@@ -90,4 +90,10 @@ TEST_F(Lite, AllocatesValuesWhileAGraphIsBuilt) {
   EXPECT_FALSE(interpreter.get_tensor(interpreter.get_input_details().at(0).index).is_symbolic());
 }
 
+TEST_F(Lite, CannotBePruned) {
+  const tf::LoadedModel loaded = tf::load(model("add.tflite"));
+  EXPECT_THAT([&] { loaded.prune({"input"}, {"output"}); },
+              testing::ThrowsMessage<tf::UnimplementedError>(testing::EndsWith("has no named tensors")));
+}
+
 }  // namespace
