@@ -1,7 +1,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "core/checksum.h"
+#include "core/record_framing.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/data/records.h"
 
@@ -9,11 +9,6 @@ namespace tfcpp::io {
 namespace {
 
 constexpr std::size_t kBlockBytes = 256 << 10;
-
-template <class Number>
-std::string_view bytes_of(const Number& number) {
-  return {reinterpret_cast<const char*>(&number), sizeof number};
-}
 
 }  // namespace
 
@@ -31,13 +26,11 @@ class TFRecordWriter::File {
   File& operator=(const File&) = delete;
   ~File() { deflateEnd(&stream_); }
 
-  void append_with_checksum(std::string_view bytes) {
-    const std::uint32_t checksum = masked_crc(compute_crc(bytes));
+  void append(std::string_view bytes) {
     for (std::size_t at = 0; at < bytes.size(); at += kBlockBytes) {
       pending_ += bytes.substr(at, kBlockBytes);
       if (pending_.size() >= kBlockBytes) drain(Z_NO_FLUSH);
     }
-    pending_ += bytes_of(checksum);
   }
 
   void commit() {
@@ -82,8 +75,7 @@ void TFRecordWriter::write(std::string_view record) {
   // A write that fails leaves the writer closed, so that a file with half a record never takes the path.
   std::unique_ptr<File> file = std::move(file_);
   if (!file) throw FailedPreconditionError("The TFRecordWriter is closed");
-  file->append_with_checksum(bytes_of(std::uint64_t{record.size()}));
-  file->append_with_checksum(record);
+  frame_record(record, [&](std::string_view piece) { file->append(piece); });
   file_ = std::move(file);
 }
 

@@ -7,8 +7,8 @@
 #include <atomic>
 #include <climits>
 
-#include "core/checksum.h"
 #include "core/clock.h"
+#include "core/record_framing.h"
 #include "core/text_format.h"
 #include "tfcpp/core/file.h"
 
@@ -24,17 +24,6 @@ std::string new_file_name(const std::string& suffix) {
   number.insert(0, std::max<std::int64_t>(0, 6 - std::ssize(number)), '0');
   return detail::concat("events.out.tfevents.", static_cast<std::int64_t>(seconds_since_1970()), '.', host.data(), '.',
                         getpid(), '.', number, suffix);
-}
-
-/// One record in the TFRecord format: its length and then its bytes, each followed by a checksum.
-std::string framed_record(std::string_view bytes) {
-  std::string record;
-  const std::uint64_t length = bytes.size();
-  for (const std::string_view part : {std::string_view(reinterpret_cast<const char*>(&length), sizeof length), bytes}) {
-    const std::uint32_t crc = masked_crc(compute_crc(part));
-    record.append(part).append(reinterpret_cast<const char*>(&crc), sizeof crc);
-  }
-  return record;
 }
 
 }  // namespace
@@ -61,7 +50,8 @@ EventFile::~EventFile() {
 
 void EventFile::write(proto::Event event) {
   event.set_wall_time(seconds_since_1970());
-  const std::string record = framed_record(to_bytes(event, "event"));
+  std::string record;
+  frame_record(to_bytes(event, "event"), [&](std::string_view piece) { record += piece; });
   const std::scoped_lock lock(mutex_);
   if (descriptor_ < 0) throw FailedPreconditionError("Cannot write '", path_, "': its summary writer is closed");
   for (std::size_t done = 0; done < record.size();) {
