@@ -17,6 +17,9 @@ Tensor as_int32(const Operand& value);
 /// The dtype of a range with these bounds.
 DType widest_dtype(std::initializer_list<Operand> bounds);
 
+/// The complex dtype whose parts are `real`.
+inline DType complex_dtype(DType real) { return real == float64 ? complex128 : complex64; }
+
 /// A shape as the list ops take it, with -1 for what is unknown.
 Tensor partial_shape(const Shape& shape);
 

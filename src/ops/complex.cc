@@ -10,8 +10,7 @@ namespace tfcpp {
 
 Tensor complex(const Operand& real, const Operand& imag, const NameOptions& options) {
   const DType dtype = Operand::common_dtype(real, imag);
-  return raw_ops::Complex(real.to_tensor(dtype), imag.to_tensor(dtype),
-                          {dtype == float64 ? complex128 : complex64, options.name});
+  return raw_ops::Complex(real.to_tensor(dtype), imag.to_tensor(dtype), {complex_dtype(dtype), options.name});
 }
 
 inline namespace math {

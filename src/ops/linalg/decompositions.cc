@@ -14,8 +14,7 @@ namespace tfcpp {
 namespace {
 
 Eigenpairs general_eigenpairs(const Tensor& x, bool with_vectors, const NameOptions& options) {
-  const auto [e, v] =
-      raw_ops::Eig(x, real_dtype(x.dtype()) == float64 ? complex128 : complex64, {with_vectors, options.name});
+  const auto [e, v] = raw_ops::Eig(x, complex_dtype(real_dtype(x.dtype())), {with_vectors, options.name});
   return {e, v};
 }
 

@@ -12,8 +12,6 @@
 namespace tfcpp::signal {
 namespace {
 
-DType complex_dtype(DType real) { return real == float64 ? complex128 : complex64; }
-
 /// Runs an op between a real signal and its spectrum, in either direction, over the last `axes` axes.
 template <class Op>
 Tensor real_transform(Op op, int axes, bool inverse, Tensor x, const RealFftOptions& options) {
