@@ -9,7 +9,6 @@
 #include "tfcpp/ops/indexing.h"
 #include "tfcpp/ops/linalg.h"
 #include "tfcpp/ops/rearrange.h"
-#include "tfcpp/v1/variables.h"
 
 namespace {
 
@@ -110,26 +109,6 @@ TEST(Operators, EachIsItsOp) {
                        {{-5, 4}, {-9, 0}, {-14, 4}, {-3.5, 1}, {1, 0}, {7, -2}}));
   EXPECT_TRUE(is_close(tf::stack({x < 2, x <= 2, x > 2, x >= 2}),
                        {{true, false}, {true, true}, {false, false}, {false, true}}));
-}
-
-TEST(V1Ops, ScatterUpdatesRows) {
-  const tf::Variable eager({1., 2., 3.});
-  EXPECT_TRUE(is_close(tf::v1::scatter_add(eager, {2, 0, 2}, {10, 20, 30}), {21, 2, 43}));
-  EXPECT_TRUE(is_close(tf::function([&] { return tf::v1::scatter_sub(eager, {1}, 5); })(), {21, -3, 43}));
-  EXPECT_THROW(tf::v1::scatter_update(eager, {3}, {0}), Refusal);
-  EXPECT_TRUE(is_close(tf::v1::is_variable_initialized(eager), true));
-
-  const tf::Graph graph;
-  const auto building = graph.as_default();
-  const tf::Variable rows({1., 2., 3.});
-  const Tensor updated = tf::v1::scatter_update(rows, {1}, {7});
-  const Tensor initialized = tf::v1::is_variable_initialized(rows);
-  const tf::Session session(graph);
-  EXPECT_TRUE(is_close(session.run(initialized), false));
-  session.run(rows.initializer());
-  EXPECT_TRUE(is_close(session.run(initialized), true));
-  EXPECT_TRUE(is_close(session.run(updated), {1, 7, 3}));
-  EXPECT_TRUE(is_close(session.run(rows.value()), {1, 7, 3}));
 }
 
 }  // namespace

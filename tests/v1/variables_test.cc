@@ -168,4 +168,24 @@ TEST(V1Initializers, DifferBetweenVariablesAndFollowTheGraphsSeed) {
   EXPECT_TRUE(is_close(draw()[1], first[1]));
 }
 
+TEST(V1Ops, ScatterUpdatesRows) {
+  const tf::Variable eager({1., 2., 3.});
+  EXPECT_TRUE(is_close(v1::scatter_add(eager, {2, 0, 2}, {10, 20, 30}), {21, 2, 43}));
+  EXPECT_TRUE(is_close(tf::function([&] { return v1::scatter_sub(eager, {1}, 5); })(), {21, -3, 43}));
+  EXPECT_THROW(v1::scatter_update(eager, {3}, {0}), tf::InvalidArgumentError);
+  EXPECT_TRUE(is_close(v1::is_variable_initialized(eager), true));
+
+  const tf::Graph graph;
+  const auto building = graph.as_default();
+  const tf::Variable rows({1., 2., 3.});
+  const tf::Tensor updated = v1::scatter_update(rows, {1}, {7});
+  const tf::Tensor initialized = v1::is_variable_initialized(rows);
+  const tf::Session session(graph);
+  EXPECT_TRUE(is_close(session.run(initialized), false));
+  session.run(rows.initializer());
+  EXPECT_TRUE(is_close(session.run(initialized), true));
+  EXPECT_TRUE(is_close(session.run(updated), {1, 7, 3}));
+  EXPECT_TRUE(is_close(session.run(rows.value()), {1, 7, 3}));
+}
+
 }  // namespace
