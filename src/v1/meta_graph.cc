@@ -15,6 +15,7 @@ proto::SaverDef to_message(const SaverDef& saver) {
   stored.set_save_tensor_name(saver.save_tensor_name);
   stored.set_restore_op_name(saver.restore_op_name);
   stored.set_max_to_keep(saver.max_to_keep);
+  stored.set_keep_checkpoint_every_n_hours(static_cast<float>(saver.keep_checkpoint_every_n_hours));
   stored.set_version(proto::SaverDef::V2);
   return stored;
 }
@@ -53,7 +54,7 @@ std::optional<SaverDef> MetaGraphDef::saver_def() const {
   if (!message_->has_saver_def()) return std::nullopt;
   const proto::SaverDef& stored = message_->saver_def();
   return SaverDef{stored.filename_tensor_name(), stored.save_tensor_name(), stored.restore_op_name(),
-                  stored.max_to_keep()};
+                  stored.max_to_keep(), stored.keep_checkpoint_every_n_hours()};
 }
 
 inline namespace train {

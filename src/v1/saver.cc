@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/clock.h"
 #include "saving/bundle_writer.h"
 #include "tfcpp/core/file.h"
 #include "tfcpp/ops/array.h"
@@ -54,8 +55,11 @@ SaverDef add_nodes(const Variables& variables, const SaverOptions& options) {
   const Operation restore = group(assignments, {"restore_all"});
 
   const Scope saved = control_dependencies({raw_ops::SaveV2(prefix, tensor_names, unsliced, values)});
-  return {prefix.name(), identity(prefix, {"control_dependency"}).name(), restore.name(), options.max_to_keep};
+  return {prefix.name(), identity(prefix, {"control_dependency"}).name(), restore.name(), options.max_to_keep,
+          options.keep_checkpoint_every_n_hours};
 }
+
+double seconds_between_spared(const SaverDef& saver) { return saver.keep_checkpoint_every_n_hours * 3600; }
 
 std::string step_suffix(const Session& session, const SaveOptions& options) {
   if (const auto* step = std::get_if<std::int64_t>(&options.global_step)) return detail::concat('-', *step);
@@ -78,9 +82,13 @@ Variables SavedVariables::by_name() const {
 Saver::Saver(const SaverOptions& options)
     : variables_(options.var_list.by_name()),
       graph_(graph_of(variables_)),
-      saver_def_(add_nodes(variables_, options)) {}
+      saver_def_(add_nodes(variables_, options)),
+      next_spared_time_(seconds_since_1970() + seconds_between_spared(saver_def_)) {}
 
-Saver::Saver(Graph graph, SaverDef saver_def) : graph_(std::move(graph)), saver_def_(std::move(saver_def)) {}
+Saver::Saver(Graph graph, SaverDef saver_def)
+    : graph_(std::move(graph)),
+      saver_def_(std::move(saver_def)),
+      next_spared_time_(seconds_since_1970() + seconds_between_spared(saver_def_)) {}
 
 std::string Saver::save(const Session& session, const std::string& save_path, const SaveOptions& options) {
   check_graph(session);
@@ -119,14 +127,23 @@ void Saver::record(const std::string& prefix, const std::string& latest_filename
     return fs::weakly_canonical(fs::absolute(earlier)) == fs::weakly_canonical(fs::absolute(prefix));
   });
   last_checkpoints_.push_back(prefix);
+  save_times_[prefix] = seconds_since_1970();
   const int keep = saver_def_.max_to_keep;
   const auto kept =
       keep > 0 && std::ssize(last_checkpoints_) > keep ? last_checkpoints_.end() - keep : last_checkpoints_.begin();
   // The state file stops naming a checkpoint before that is deleted.
   tfcpp::train::update_checkpoint_state(fs::path(prefix).parent_path(), {prefix, {kept, last_checkpoints_.end()}},
                                         {latest_filename});
-  std::for_each(last_checkpoints_.begin(), kept, tfcpp::train::remove_checkpoint);
+  std::for_each(last_checkpoints_.begin(), kept, [&](const std::string& earlier) { retire(earlier); });
   last_checkpoints_.erase(last_checkpoints_.begin(), kept);
+}
+
+void Saver::retire(const std::string& prefix) {
+  const auto saved = save_times_.extract(prefix);
+  if (!saved.empty() && saved.mapped() > next_spared_time_)
+    next_spared_time_ += seconds_between_spared(saver_def_);
+  else
+    tfcpp::train::remove_checkpoint(prefix);
 }
 
 void Saver::restore(const Session& session, const std::string& save_path) const {

@@ -224,4 +224,19 @@ TEST_F(OutsideModels, ReferenceVariablesTrainWithOurOptimizer) {
   EXPECT_TRUE(is_close(after(ours), after("train_op"), 1e-6));
 }
 
+TEST_F(V1Saver, SparesACheckpointEverySoManyHours) {
+  initialize();
+  const auto stored = [](const v1::Saver& saver) {
+    return v1::MetaGraphDef::from_bytes(saver.export_meta_graph().to_bytes()).saver_def().value();
+  };
+  EXPECT_EQ(stored(v1::Saver()).keep_checkpoint_every_n_hours, 10000);
+  for (const double hours : {1.0, 0.0}) {
+    v1::Saver imported(graph, stored(v1::Saver({.max_to_keep = 1, .keep_checkpoint_every_n_hours = hours})));
+    const std::string first = imported.save(session, folder / "m", {.global_step = 1});
+    const std::string second = imported.save(session, folder / "m", {.global_step = 2});
+    EXPECT_THAT(imported.last_checkpoints(), ElementsAre(second));
+    EXPECT_EQ(v1::checkpoint_exists(first), hours == 0);
+  }
+}
+
 }  // namespace

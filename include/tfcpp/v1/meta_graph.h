@@ -23,6 +23,7 @@ struct SaverDef {
   std::string save_tensor_name{};
   std::string restore_op_name{};
   int max_to_keep = 5;
+  double keep_checkpoint_every_n_hours = 10000;
 };
 
 /// A graph with its collections and its saver, as a `.meta` file holds them. It is an immutable value.

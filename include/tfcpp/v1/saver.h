@@ -40,6 +40,8 @@ struct SaverOptions {
   SavedVariables var_list{};
   /// Older checkpoints that this saver wrote are deleted. 0 keeps them all.
   int max_to_keep = 5;
+  /// One of those older checkpoints is spared for each such period since the saver was made.
+  double keep_checkpoint_every_n_hours = 10000;
   std::string name = "save";
 };
 
@@ -77,11 +79,14 @@ class Saver {
   void check_graph(const Session& session) const;
   void check_contents(const std::string& prefix) const;
   void record(const std::string& prefix, const std::string& latest_filename);
+  void retire(const std::string& prefix);
 
   std::map<std::string, Variable> variables_;  // Empty if the nodes were imported.
   Graph graph_;
   SaverDef saver_def_;
   std::vector<std::string> last_checkpoints_;
+  std::map<std::string, double> save_times_;  // In seconds since 1970, for those that this saver wrote.
+  double next_spared_time_;
 };
 
 struct ImportMetaGraphOptions {
