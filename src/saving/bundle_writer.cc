@@ -41,9 +41,19 @@ Written append_plain(const detail::Replacement& file, const Tensor& tensor) {
   return {bytes.size(), compute_crc(bytes)};
 }
 
+/// New data goes under a name that is not in use, so `Replacement` cannot see that the data it succeeds was private.
+void inherit_mode(const detail::Replacement& file, const std::string& prefix) {
+  const std::vector<fs::path> earlier = data_files(prefix);
+  if (earlier.empty()) return;
+  std::error_code error;  // Some file systems have no modes.
+  const fs::perms mode = fs::status(earlier.front(), error).permissions() & fs::perms::all;
+  if (!error) fs::permissions(file.path(), mode | fs::perms::owner_read | fs::perms::owner_write, error);
+}
+
 /// Returns the index's entries.
-Table write_data(const std::string& path, const std::map<std::string, Tensor>& tensors) {
-  const detail::Replacement file(path);
+Table write_data(const std::string& prefix, int count, const std::map<std::string, Tensor>& tensors) {
+  const detail::Replacement file(data_path(prefix, 0, count));
+  inherit_mode(file, prefix);
   Table entries;
   std::uint64_t offset = 0;
   for (const auto& [key, tensor] : tensors) {
@@ -111,7 +121,7 @@ void switch_to(const std::string& prefix, Table& entries, int files, int count) 
 void write_bundle(const std::string& prefix, const std::map<std::string, Tensor>& tensors) {
   detail::make_folder_for(prefix);
   const int count = unused_count(prefix, 1);
-  Table entries = write_data(data_path(prefix, 0, count), tensors);
+  Table entries = write_data(prefix, count, tensors);
   switch_to(prefix, entries, 1, count);
 }
 
@@ -124,6 +134,7 @@ void move_bundle(const std::string& from, const std::string& to) {
     std::error_code error;
     fs::rename(data_path(from, i, files), file.path(), error);
     if (error) detail::throw_errno(error.value(), "Cannot move '" + data_path(from, i, files) + "'");
+    inherit_mode(file, to);
     file.commit();
   }
   switch_to(to, entries, files, count);

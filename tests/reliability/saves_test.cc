@@ -164,4 +164,18 @@ TEST(Fixtures, DISABLED_AreWrittenForThisVersion) {
   for (const Format& format : formats()) format.save(folder / format.file, fixture_numbers());
 }
 
+TEST(Saves, KeepACheckpointsDataPrivate) {
+  for (const Format& format : formats()) {
+    if (format.file != "checkpoint" && format.file != "session") continue;
+    const TemporaryFolder folder;
+    const std::string prefix = folder / format.file;
+    const std::string data = prefix + ".data-00000-of-00001";
+    const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;
+    format.save(prefix, tf::zeros({2}));
+    fs::permissions(data, mode);
+    format.save(prefix, tf::ones({2}));
+    EXPECT_EQ(fs::status(data).permissions(), mode) << format.file;
+  }
+}
+
 }  // namespace
