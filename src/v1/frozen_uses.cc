@@ -61,8 +61,9 @@ const proto::AttrValue& required_attr(const proto::NodeDef& node, const char* na
 /// Rewrites the nodes of a graph, or of one function.
 class Rewriter {
  public:
-  Rewriter(Nodes& nodes, proto::FunctionDefLibrary& library, bool in_function)
-      : nodes_(nodes), library_(library), in_function_(in_function) {}
+  /// `functions` are those that the nodes are inside, from the outermost.
+  Rewriter(Nodes& nodes, proto::FunctionDefLibrary& library, std::vector<std::string> functions = {})
+      : nodes_(nodes), library_(library), enclosing_(std::move(functions)) {}
 
   void mark(const std::string& node, int output, const FrozenVariable& variable) {
     frozen_.emplace(std::pair(node, output), variable);
@@ -150,6 +151,8 @@ class Rewriter {
     } else if (node.op() == "ResourceGatherNd") {
       retype(node, "GatherNd", {{"Tparams", variable.dtype}, {"Tindices", attr("Tindices")}});
     } else if (node.op() == "ResourceGather") {
+      if (node.input_size() < 2 || node.input(1).starts_with('^'))
+        throw InvalidArgumentError("Cannot freeze the graph: '", node.name(), "' has no indices");
       const AttrValue batch_dims = attr("batch_dims", 0);
       retype(
           node, "GatherV2",
@@ -166,8 +169,8 @@ class Rewriter {
     constant.set_name(gather.name() + "/frozen_axis");
     make_constant(constant, Literal(axis).to_tensor(int64));
     // In a TensorFlow 1 loop, this puts the constant in the same frame.
-    if (!in_function_) constant.add_input("^" + node_of(gather.input(1)));
-    gather.add_input(in_function_ ? constant.name() + ":output:0" : constant.name());
+    if (enclosing_.empty()) constant.add_input("^" + node_of(gather.input(1)));
+    gather.add_input(enclosing_.empty() ? constant.name() : constant.name() + ":output:0");
     auto& inputs = *gather.mutable_input();
     std::rotate(inputs.begin() + 2, inputs.end() - 1, inputs.end());  // Control inputs come last.
   }
@@ -194,6 +197,8 @@ class Rewriter {
 
   /// Points `callee` at a copy of its function that takes values, since other callers may still pass variables.
   void specialize(proto::NameAttrList& callee, const Arguments& arguments) {
+    if (std::ranges::count(enclosing_, callee.name()) > 0)
+      throw UnimplementedError("Cannot freeze a variable that is passed to '", callee.name(), "', which calls itself");
     const auto& functions = library_.function();
     const auto found = std::ranges::find_if(
         functions, [&](const auto& function) { return function.signature().name() == callee.name(); });
@@ -201,7 +206,9 @@ class Rewriter {
       throw NotFoundError("The graph calls '", callee.name(), "', which is not in its library");
     proto::FunctionDef function = *found;
     function.mutable_attr()->erase("_input_shapes");
-    Rewriter body(*function.mutable_node_def(), library_, true);
+    std::vector<std::string> inside = enclosing_;
+    inside.push_back(callee.name());
+    Rewriter body(*function.mutable_node_def(), library_, std::move(inside));
     for (const auto& [position, variable] : arguments) {
       if (position >= function.signature().input_arg_size())
         throw InvalidArgumentError("The graph passes '", callee.name(), "' too many arguments");
@@ -242,7 +249,7 @@ class Rewriter {
 
   Nodes& nodes_;
   proto::FunctionDefLibrary& library_;
-  bool in_function_;
+  std::vector<std::string> enclosing_;
   std::map<std::pair<std::string, int>, FrozenVariable> frozen_;  // By node and output.
   std::set<std::string> retyped_reads_;
 };
@@ -250,7 +257,7 @@ class Rewriter {
 }  // namespace
 
 void rewrite_frozen_uses(proto::GraphDef& graph, const std::map<std::string, TensorSpec>& variables) {
-  Rewriter rewriter(*graph.mutable_node(), *graph.mutable_library(), false);
+  Rewriter rewriter(*graph.mutable_node(), *graph.mutable_library());
   for (const auto& [name, spec] : variables) rewriter.mark(name, 0, {name, spec});
   rewriter.run();
 }

@@ -112,4 +112,24 @@ TEST_F(GraphUtil, FoldingSparesWhatMayBeFedOrIsRandom) {
   EXPECT_EQ(ops_of(folded).at("noise"), "Identity");
 }
 
+TEST_F(GraphUtil, FreezingRefusesAGatherWithoutIndicesAndRecursion) {
+  const tf::Variable w(1.0, {.name = "w"});
+  initialize();
+  const auto freeze = [&](const std::string& users) {
+    const tf::GraphDef stored = tf::GraphDef::from_text(
+        "node { name: 'w' op: 'VarHandleOp' attr { key: 'dtype' value { type: DT_FLOAT } }"
+        "attr { key: 'shape' value { shape {} } } }" +
+        users);
+    v1::convert_variables_to_constants(session, stored, {"y"});
+  };
+  EXPECT_THAT([&] { freeze("node { name: 'y' input: 'w' op: 'ResourceGather' }"); },
+              throws<tf::InvalidArgumentError>("'y' has no indices"));
+  const std::string call =
+      "{ name: 'y' input: 'w' op: 'StatefulPartitionedCall' attr { key: 'f' value { func { name: 'again' } } }"
+      "attr { key: 'Tin' value { list { type: DT_RESOURCE } } } }";
+  const std::string signature = "signature { name: 'again' input_arg { name: 'w' type: DT_RESOURCE } }";
+  EXPECT_THAT([&] { freeze("node " + call + "library { function { " + signature + "node_def " + call + "} }"); },
+              throws<tf::UnimplementedError>("'again', which calls itself"));
+}
+
 }  // namespace
