@@ -54,8 +54,11 @@ Tensor merge(const std::vector<Tensor>& inputs, const MergeOptions& options) {
 Tensor merge_all(const MergeAllOptions& options) {
   require_graph("merge_all");
   std::vector<Tensor> summaries;
-  for (const CollectionItem& item : get_collection(options.key, {options.scope}))
+  for (const CollectionItem& item : get_collection(options.key, {options.scope})) {
+    if (!std::holds_alternative<Tensor>(item))
+      throw InvalidArgumentError("merge_all: expected only tensors in the collection '", options.key, "'");
     summaries.push_back(std::get<Tensor>(item));
+  }
   return summaries.empty() ? Tensor() : merge(summaries, {.name = options.name});
 }
 

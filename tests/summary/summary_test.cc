@@ -140,6 +140,8 @@ TEST(Summary, ComesFromASessionInTensorFlow1) {
   EXPECT_THAT(events_in(folder / ""), ElementsAre(testing::AllOf(is_event("the_loss", 1), HasSubstr("weights")),
                                                   is_event("the_loss", 2), HasSubstr("MergeSummary")));
   EXPECT_THAT([&] { writer.add_summary(loss); }, throws<tf::InvalidArgumentError>("session"));
+  graph.add_to_collection("notes", std::string("text"));
+  EXPECT_THAT([] { tf::v1::summary::merge_all({.key = "notes"}); }, throws<tf::InvalidArgumentError>("only tensors"));
 }
 
 }  // namespace
