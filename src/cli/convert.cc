@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/specs.h"
+#include "tfcpp/dispatch/execute.h"
 #include "tfcpp/keras/saving.h"
 
 namespace tfcpp::cli {
@@ -26,6 +27,7 @@ void check_destination(const std::filesystem::path& model, const std::filesystem
 void convert_whole(const ModelArguments& model, const std::string& output, bool is_folder) {
   if (!model.signature.empty() || !model.options.tags.empty())
     throw InvalidArgumentError("A Keras model is converted whole, with no --signature or --tag");
+  for (const std::filesystem::path& library : model.options.op_libraries) load_op_library(library);
   if (!is_folder) {
     keras::load_model(model.path)->save(output);
     return;

@@ -35,6 +35,18 @@ keras::Tensors read_arrays(const std::vector<std::string>& files, const char* op
   throw InvalidArgumentError(option, ": expected a key for every file, as KEY=FILE, or for none");
 }
 
+/// With both an optimizer and a loss given, the model can be trained even if the file's settings need Python's code.
+keras::Handle<keras::Model> load_for_training(const std::string& path, const TrainArguments& arguments) {
+  try {
+    return keras::load_model(path);
+  } catch (const Error&) {
+    if (arguments.optimizer.empty() || arguments.loss.empty()) throw;
+    keras::Handle<keras::Model> model = keras::load_model(path, {.compile = false});
+    std::cerr << "tfcpp: the file's compile settings cannot be read, so its metrics and loss weights are dropped\n";
+    return model;
+  }
+}
+
 /// What is not given stays as the file has it, the optimizer's state included.
 void recompile(keras::Model& model, const TrainArguments& arguments) {
   if (!model.compiled() && (arguments.optimizer.empty() || arguments.loss.empty()))
@@ -80,7 +92,7 @@ void train(const std::string& path, const TrainArguments& arguments, const std::
   const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
   if (distribute::is_chief() && access(folder.c_str(), W_OK) != 0)
     detail::throw_errno(errno, "Cannot write '" + output + "'");
-  const auto model = keras::load_model(path, {.compile = arguments.optimizer.empty() || arguments.loss.empty()});
+  const auto model = load_for_training(path, arguments);
   recompile(*model, arguments);
   model->fit(read_arrays(arguments.x, "--x"), read_arrays(arguments.y, "--y"),
              {.batch_size = arguments.batch_size,

@@ -186,6 +186,33 @@ def test_train_takes_another_optimizer_or_loss():
     close(train("trained.keras", "--loss", "mae")(X), model(X))
 
 
+def test_train_keeps_the_metrics_and_loss_weights_that_it_can_read():
+    model = stack()
+    model.compile("sgd", "mae", loss_weights=[2.0], metrics=["mape"])
+    model.save("model.keras")
+    both = ["--optimizer", "adam", "--loss", "mse"]
+    trained = train("model.keras", *both)
+    logs = trained.evaluate(X, TARGET, verbose=0, return_dict=True)
+    assert len(logs) == 2
+    close(logs["loss"], 2 * np.mean((np.asarray(trained(X)) - TARGET) ** 2))
+
+    def own_loss(y_true, y_pred):
+        return y_true - y_pred
+
+    model.compile("sgd", own_loss)
+    model.save("model.keras")
+    result = launch("train", "model.keras", "--x", "x.npy", "--y", "y.npy", *both, "--output", "out.keras")
+    assert result.returncode == 0
+    assert "dropped" in result.stderr
+
+
+def test_convert_loads_op_libraries():
+    stack().save("model.keras")
+    result = launch("convert", "model.keras", "out.keras", "--op-library", "absent.so")
+    assert result.returncode == 1
+    assert "absent.so" in result.stderr
+
+
 OLD_OPTIMIZERS = {
     "adam_decay": lambda: tf_keras.optimizers.legacy.Adam(0.1, decay=0.5, epsilon=1e-9),
     "sgd_decay": lambda: tf_keras.optimizers.legacy.SGD(0.1, 0.9, decay=0.5),
