@@ -131,8 +131,12 @@ Flat autodiff::identity_n_gradients(S s) {
   inputs.insert(inputs.end(), s.op.inputs.end() - captures, s.op.inputs.end());
 
   Flat gradients(s.op.inputs.size());
-  for (std::size_t i = 0; const Tensor& gradient : replay(function, inputs))
-    gradients.at(s.attr<std::vector<std::int64_t>>(kInputsAttr).at(i++)) = gradient;
+  for (std::size_t i = 0; const Tensor& gradient : replay(function, inputs)) {
+    const auto& targets = s.attr<std::vector<std::int64_t>>(kInputsAttr);
+    if (i >= targets.size() || targets[i] < 0 || targets[i] >= std::ssize(gradients))
+      throw InvalidArgumentError("IdentityN: result ", i, " of its custom gradient function is for none of its inputs");
+    gradients[targets[i++]] = gradient;
+  }
   return gradients;
 }
 

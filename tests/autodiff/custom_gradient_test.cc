@@ -2,6 +2,7 @@
 
 #include "support/expect.h"
 #include "tfcpp/autodiff/gradients.h"
+#include "tfcpp/dispatch/execute.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/graph/graph.h"
 #include "tfcpp/graph/graph_def.h"
@@ -108,6 +109,21 @@ TEST(GradientOverride, IsHonouredOrRefused) {
   EXPECT_TRUE(is_close(slope("Square"), 6));
   EXPECT_TRUE(is_close(overridden_square("Clipped")(x), 9));
   EXPECT_THAT([&] { slope("Clipped"); }, throws<tf::NotFoundError>("Square was given the gradient 'Clipped'"));
+}
+
+TEST(CustomGradient, RefusesAGradientForAnInputThatIsNotThere) {
+  const tf::Graph graph;
+  const tf::Scope building = graph.as_default();
+  const Tensor x = tf::placeholder(tf::float32, tf::Shape());
+  const tf::ConcreteFunction same([](const std::vector<Tensor>& upstream) { return upstream; },
+                                  std::vector<tf::TensorSpec>(1, x.spec()));
+  for (const std::int64_t target : {-1, 1}) {
+    const tf::Attrs attrs{{"_custom_gradient", same},
+                          {"_custom_gradient_results", 1},
+                          {"_custom_gradient_inputs", std::vector<std::int64_t>(1, target)}};
+    const Tensor y = tf::execute("IdentityN", {x}, attrs)[0];
+    EXPECT_THAT([&] { tf::gradients(y, {x}); }, throws<tf::InvalidArgumentError>("none of its inputs"));
+  }
 }
 
 }  // namespace
