@@ -151,11 +151,24 @@ TEST(GradientRules, PreventGradientRefuses) {
   EXPECT_THAT([&] { gradients_of(f, {tf::constant(1.)}); }, throws<tf::NotFoundError>("not here"));
 }
 
+TEST(GradientRules, SomeImageOpsGiveNoneAsInPython) {
+  const Tensor images = tf::ones({1, 2, 2, 3});
+  const auto has_gradient = [&](const char* op, const Inputs& inputs) {
+    tf::GradientTape tape;
+    tape.watch(images);
+    const Tensor result = tf::execute(op, inputs)[0];
+    return tape.gradient(result, images).defined();
+  };
+  EXPECT_FALSE(has_gradient("HSVToRGB", {images}));
+  EXPECT_FALSE(has_gradient("ExtractGlimpse", {images, tf::constant({1, 1}), tf::zeros({1, 2})}));
+  EXPECT_FALSE(has_gradient("DrawBoundingBoxes", {images, tf::zeros({1, 1, 4})}));
+}
+
 // Registered rules last as long as the process, so the built-in ones are listed before any test runs.
 const std::vector<std::string> kBuiltIn = tf::op_types_with_gradients();
 
 TEST(GradientRules, EachHasACase) {
-  std::set<std::string> checked{"PreventGradient"};
+  std::set<std::string> checked{"PreventGradient", "HSVToRGB", "ExtractGlimpse", "DrawBoundingBoxes"};
   for (const auto& [type, line] : kStandIns) checked.insert(type);
   for (const auto& cases : {tf::testing::read_op_cases(kOpCases), tf::testing::gradient_cases()}) {
     for (const GradientCase& test : cases) {

@@ -61,6 +61,7 @@ Rules image_rules() {
       {"ImageProjectiveTransformV2", {{unwarped, unknown_derivative}}},
       {"ImageProjectiveTransformV3", {{unwarped, unknown_derivative, nullptr, fill_value_gradient}}},
       {"RGBToHSV", composed<hue_saturation_value>()},
+      {"HSVToRGB", {}}, {"ExtractGlimpse", {}}, {"DrawBoundingBoxes", {}},
   };
   // clang-format on
 }
