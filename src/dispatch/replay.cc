@@ -4,9 +4,18 @@
 #include "core/thread_state.h"
 #include "dispatch/dispatch.h"
 #include "dispatch/tape.h"
+#include "tfcpp/dispatch/execute.h"
 
 namespace tfcpp {
 namespace {
+
+/// As `If` and `While` read a predicate: a scalar is true unless it is zero or "", and any other tensor unless empty.
+bool is_true(const Tensor& predicate) {
+  if (predicate.rank() != 0) return predicate.size() > 0;
+  if (predicate.dtype() == string) return !predicate.values<std::string>()[0].empty();
+  if (predicate.dtype() == bool_) return predicate.item<bool>();
+  return execute("Cast", {predicate}, {{"DstT", bool_}})[0].item<bool>();
+}
 
 /// The results of an op that calls functions, from replaying those too. Nothing if it is any other op.
 std::optional<std::vector<Tensor>> unroll(const graph::Node& node, std::span<const Tensor> inputs) {
@@ -18,7 +27,7 @@ std::optional<std::vector<Tensor>> unroll(const graph::Node& node, std::span<con
   // A graph keeps a branch or a loop whole. Only an eager tape needs to see inside.
   if (thread_state().context.graph || !Tape::any_recording()) return std::nullopt;
   if (is_branch_op(type))
-    return replay(function(inputs[0].item<bool>() ? "then_branch" : "else_branch"), inputs.subspan(1));
+    return replay(function(is_true(inputs[0]) ? "then_branch" : "else_branch"), inputs.subspan(1));
   if (is_case_op(type)) {
     const auto& branches = node.attrs.get<std::vector<FunctionRef>>("branches");
     // Any index out of range, a negative one too, means the last branch.
@@ -27,7 +36,7 @@ std::optional<std::vector<Tensor>> unroll(const graph::Node& node, std::span<con
   }
   if (!is_loop_op(type)) return std::nullopt;
   std::vector<Tensor> values(inputs.begin(), inputs.end());
-  while (replay(function("cond"), values).at(0).item<bool>()) values = replay(function("body"), values);
+  while (is_true(replay(function("cond"), values).at(0))) values = replay(function("body"), values);
   return values;
 }
 
