@@ -3,6 +3,7 @@
 #include <future>
 
 #include "common.h"
+#include "keras/saving/hdf5.h"
 
 namespace {
 
@@ -113,6 +114,22 @@ TEST_F(Files, OperationsAreSavedButAreNoLayers) {
   EXPECT_THAT([&] { keras::ops::apply("FFT", {x}); }, throws<tf::UnimplementedError>("keras::ops::names"));
   EXPECT_THAT([&] { keras::ops::apply("Max", {x}, keras::Config::dict({{"initial", 1}})); },
               throws<tf::UnimplementedError>("'initial'"));
+}
+
+TEST_F(Files, ACellsActivationsAreWherePythonPutsThem) {
+  const auto model = keras::sequential(
+      {keras::input({3, 1}), layers::lstm(2, {.activation = layers::prelu(), .recurrent_activation = layers::prelu()}),
+       layers::reshape({2, 1}), layers::rnn(layers::gru_cell(2, {.activation = layers::prelu()}))});
+  model->save_weights(weights);
+  const keras::Hdf5File file(weights);
+  EXPECT_TRUE(file.has("/layers/lstm/activation/vars/0"));
+  EXPECT_TRUE(file.has("/layers/lstm/cell/recurrent_activation/vars/0"));
+  EXPECT_TRUE(file.has("/layers/rnn/cell/activation/vars/0"));
+
+  for (const tf::Variable& weight : model->weights()) weight.assign(tf::ones(weight.shape()));
+  model->save(folder / "model.keras");
+  EXPECT_EQ(model->weights().size(), 9);
+  EXPECT_TRUE(same_values(keras::load_model(folder / "model.keras")->get_weights(), model->get_weights()));
 }
 
 TEST_F(Files, StringWeightsAreKept) {

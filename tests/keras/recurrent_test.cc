@@ -77,6 +77,22 @@ TEST(Recurrent, OwnCellGoesBothWaysOnceRegistered) {
   EXPECT_TRUE(is_close(both(one_two_three())[0], tf::constant({{2.0, 12.0}, {6.0, 10.0}, {12.0, 6.0}})));
 }
 
+TEST(Recurrent, CellOwnsAnActivationThatIsALayer) {
+  const auto slope = layers::prelu({.alpha_initializer = "ones"});
+  const auto layer = layers::simple_rnn(
+      1, {.activation = slope, .use_bias = false, .kernel_initializer = "ones", .recurrent_initializer = "ones"});
+  const auto run = [&](const tf::Tensor& x) {
+    tf::GradientTape tape;
+    const tf::Tensor y = layer(x);
+    return States{y, tape.gradient(y, layer->trainable_weights()).at(2)};
+  };
+  // With a slope of a, the output is -(a^3 + 2 a^2 + 3 a).
+  for (const States& results : {tf::function(run)(-one_two_three()), run(-one_two_three())}) {
+    EXPECT_TRUE(is_close(tf::squeeze(results[0]), tf::constant(-6.0)));
+    EXPECT_TRUE(is_close(tf::squeeze(results[1]), tf::constant(-10.0)));
+  }
+}
+
 TEST(Recurrent, CellTakesOneStep) {
   const auto cell = layers::lstm_cell(2);
   const tf::Tensor x = sequences()(tf::all, tf::slice(0, 2));

@@ -45,6 +45,7 @@ CASES = {
         )(x),
         X,
     ),
+    "lstm_activation_layer": case(lambda x: L.LSTM(3, activation=L.LeakyReLU(0.2))(x), X),
     "lstm_masked": case(lambda x, m, h, c: L.LSTM(3, **EVERYTHING)(x, mask=m, initial_state=[h, c]), X, MASK, H, C),
     "lstm_masked_last": case(lambda x, m: L.LSTM(3, go_backwards=True)(x, mask=m), X, MASK),
     "lstm_masked_to_zero": case(lambda x, m: L.LSTM(3, zero_output_for_mask=True, **EVERYTHING)(x, mask=m), X, MASK),

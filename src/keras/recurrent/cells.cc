@@ -47,6 +47,8 @@ KernelCell::KernelCell(const LayerSetup& setup, Form form, LSTMCellOptions optio
   if (!seeds_) seeds_.emplace(options_.seed);
   if (form_.gates == 4 && options_.unit_forget_bias)
     options_.bias_initializer = make<UnitForgetBias>(options_.bias_initializer.resolve());
+  if (const auto& layer = options_.activation.layer()) register_layer("activation", *layer);
+  if (const auto& layer = options_.recurrent_activation.layer()) register_layer("recurrent_activation", *layer);
 }
 
 const Variable& KernelCell::kernel() const {

@@ -4,7 +4,9 @@
 
 #include "keras/saving/weights_layout.h"
 #include "keras/support/naming.h"
+#include "tfcpp/keras/layers/conv_lstm.h"
 #include "tfcpp/keras/layers/lookup.h"
+#include "tfcpp/keras/layers/recurrent.h"
 
 namespace tfcpp::keras {
 namespace {
@@ -14,6 +16,19 @@ constexpr const char* kIdfWeights = "idf_weights";
 /// Python's private attributes come last.
 std::string sort_key(const Layer::Child& child) {
   return child.attribute.starts_with('_') ? "~" + child.attribute : child.attribute;
+}
+
+template <class... Classes>
+bool is_one_of(const Layer& layer) {
+  return (... || (dynamic_cast<const Classes*>(&layer) != nullptr));
+}
+
+/// Python's built-in recurrent layers have their cell's activation as a property, which it meets before the cell.
+void add_cell_activation(const Layer& layer, std::vector<Layer::Child>& children) {
+  if (!is_one_of<layers::LSTM, layers::GRU, layers::SimpleRNN, layers::ConvLSTM>(layer)) return;
+  for (const Layer::Child& child : dynamic_cast<const layers::RNN&>(layer).cell()->children()) {
+    if (child.attribute == "activation") children.push_back(child);
+  }
 }
 
 /// Whether `saved_name` is the automatic name of another kind of optimizer, whose state may yet have the same shapes.
@@ -67,6 +82,7 @@ void Layout::place(Layer& layer, const std::string& path) {
   if (!placed_.insert(&layer).second) return;
   layers[path] = &layer;
   std::vector<Layer::Child> children = layer.children();
+  add_cell_activation(layer, children);
   if (const auto* model = dynamic_cast<const Model*>(&layer)) {
     if (model->compiled()) optimizer_owners_[path + "optimizer/"] = model;
     std::erase_if(children, [](const Layer::Child& child) { return child.attribute == "layers"; });
