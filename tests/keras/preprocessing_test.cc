@@ -86,6 +86,7 @@ TEST_F(Preprocessing, BadOptionsAreRefused) {
   EXPECT_THAT([] { layers::discretization({.bin_boundaries = {2, 1}}); }, throws<Invalid>("rising"));
   EXPECT_THAT([] { layers::discretization({.num_bins = 3})(tf::constant(1.0)); }, throws<NotYet>("adapt"));
   EXPECT_THAT([] { layers::hashing(3, {.output_mode = "tf_idf"}); }, throws<Invalid>("multi_hot, count"));
+  EXPECT_THAT([] { layers::text_vectorization({.ngrams = INT64_MAX}); }, throws<Invalid>("ngrams to be at most"));
   EXPECT_THAT([] { utils::to_categorical(tf::constant({1, 3}), 3); }, throws<Invalid>("from 0 to 2, got 3"));
   EXPECT_THAT([] { utils::pad_sequences({tf::zeros({2, 3}), tf::zeros({2, 4})}); }, throws<Invalid>("sequence 1"));
   EXPECT_THAT([] { utils::timeseries_dataset_from_array(tf::zeros({5}), 2, {.end_index = 6}); },

@@ -140,7 +140,10 @@ std::vector<std::int64_t> IntegerLookup::get_vocabulary(const GetVocabularyOptio
 std::vector<std::int64_t> NGrams::widths() const {
   if (given_.is_null()) return {};
   if (given_.is_list()) return keras::from_config<std::vector<std::int64_t>>(given_);
-  std::vector<std::int64_t> all(require_positive(given_.as_int(), "ngrams"));
+  constexpr std::int64_t kWidest = 10'000;  // The number may come from a file, and each width up to it is listed.
+  const std::int64_t widest = require_positive(given_.as_int(), "ngrams");
+  if (widest > kWidest) throw InvalidArgumentError("Expected ngrams to be at most ", kWidest, ", got ", widest);
+  std::vector<std::int64_t> all(widest);
   std::iota(all.begin(), all.end(), 1);
   return all;
 }
