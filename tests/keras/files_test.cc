@@ -193,6 +193,11 @@ TEST_F(Files, FashionMnistIsFoundInKerasCacheAndChecked) {
   EXPECT_THAT(load, throws<Invalid>("images of 28 by 28"));
 }
 
+TEST(Json, ARepeatedKeyHasItsFirstPlaceAndItsLastValue) {
+  EXPECT_EQ(keras::Config::parse(R"({"a": 1, "b": {"a": 2, "a": [3]}, "a": 4, "c": {}})").to_json(),
+            R"({"a": 4, "b": {"a": [3]}, "c": {}})");
+}
+
 TEST(Plots, ExplainBadArguments) {
   using keras::utils::plot_history;
   using keras::utils::plot_model;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <unordered_map>
 
 #include "tfcpp/core/error.h"
 #include "tfcpp/keras/config.h"
@@ -117,13 +118,31 @@ class JsonReader final : public Json::json_sax_t {
   }
   bool start_object(std::size_t /*size*/) override { return open(Config::dict()); }
   bool start_array(std::size_t /*size*/) override { return open(Config::list()); }
-  bool end_object() override { return close(); }
+  bool end_object() override {
+    open_.back() = without_repeats(std::move(open_.back()));
+    return close();
+  }
   bool end_array() override { return close(); }
   bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const Json::exception& error) override {
     throw InvalidArgumentError("expected JSON: ", error.what());
   }
 
  private:
+  /// As in Python, a repeated key has its first place and its last value. `Config::set` would take quadratic time.
+  static Config without_repeats(Config dict) {
+    Config merged = Config::dict();
+    std::unordered_map<std::string_view, std::size_t> places;
+    for (std::size_t i = 0; i < dict.keys_.size(); ++i) {
+      const auto [place, is_new] = places.emplace(dict.keys_[i], merged.keys_.size());
+      if (is_new) {
+        merged.keys_.push_back(dict.keys_[i]);
+        merged.items_.emplace_back();
+      }
+      merged.items_[place->second] = std::move(dict.items_[i]);
+    }
+    return merged;
+  }
+
   bool add(Config value) {
     open_.back().items_.push_back(std::move(value));
     return true;
