@@ -66,6 +66,9 @@ std::int64_t draw_shuffle_seed() {
 SeedGenerator::SeedGenerator(Seed seed) : state_(seed_state(seed)) {}
 
 Tensor SeedGenerator::next() const {
+  // The read and the update are two ops, and another thread must not read between them.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   Tensor seed = state_.value();
   state_.assign_add({0, 1});
   return seed;

@@ -1,8 +1,10 @@
+#include <set>
 #include <sstream>
 #include <thread>
 
 #include "common.h"
 #include "subclasses.h"
+#include "support/process.h"
 
 namespace {
 
@@ -104,6 +106,17 @@ TEST(Dropout, ActsOnlyInTraining) {
   const tf::Tensor x = tf::ones({2, 3});
   EXPECT_TRUE(is_close(layers::dropout(0.9)(x), x));
   EXPECT_TRUE(is_close(layers::dropout(1)(x, {.training = true}), 0 * x));
+}
+
+TEST(SeedGenerator, GivesNoTwoThreadsTheSameSeed) {
+  const keras::SeedGenerator seeds(1);
+  std::array<std::vector<std::int64_t>, 4> drawn;
+  on_threads(4, [&](int thread) {
+    for (int i = 0; i < 1000; ++i) drawn[thread].push_back(seeds.next().to_vector<std::int64_t>()[1]);
+  });
+  std::set<std::int64_t> positions;
+  for (const auto& part : drawn) positions.insert(part.begin(), part.end());
+  EXPECT_EQ(positions.size(), 4000);
 }
 
 TEST(Sequential, GrowsAfterItHasPredicted) {
