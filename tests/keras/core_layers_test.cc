@@ -69,6 +69,16 @@ TEST(CoreLayers, NormalizeWithTheLatestStatistics) {
   EXPECT_THAT([&] { fixed->adapt(tf::ones({2, 2})); }, throws<tf::FailedPreconditionError>("cannot adapt"));
 }
 
+TEST(CoreLayers, HaveStatisticsOnlyOnceBuilt) {
+  const auto given = layers::normalization({.mean = 1, .variance = 4});
+  EXPECT_THAT([] { layers::normalization()->mean(); }, throws<tf::FailedPreconditionError>("no statistics"));
+  EXPECT_THAT([&] { given->mean(); }, throws<tf::FailedPreconditionError>("no statistics"));
+  EXPECT_THAT([&] { given->variance(); }, throws<tf::FailedPreconditionError>("no statistics"));
+  given(tf::ones({1, 2}));
+  EXPECT_THAT(given->mean().to_vector<float>(), ::testing::ElementsAre(1, 1));
+  EXPECT_THAT(given->variance().to_vector<float>(), ::testing::ElementsAre(4, 4));
+}
+
 TEST(CoreLayers, KeepMaskedNaNsOutOfBatchStatistics) {
   const auto layer = layers::batch_normalization({.momentum = 0});
   layer(tf::constant({{1.0}, {std::nan("")}, {3.0}}), {.training = true, .mask = tf::constant({true, false, true})});

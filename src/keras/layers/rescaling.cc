@@ -17,6 +17,12 @@ Tensor constant_of(const Operand& value, DType dtype) {
   return cast(value.to_tensor(float64), dtype);
 }
 
+/// Even those that were given have their shape only once the layer is built.
+void require_statistics(const Normalization& layer) {
+  if (layer.built()) return;
+  throw FailedPreconditionError("Normalization '", layer.name(), "' has no statistics yet. Call adapt, or the layer");
+}
+
 /// The moments of all batches so far, in float64, so that their number costs no precision.
 struct RunningMoments {
   void add(const Tensor& batch, const std::vector<std::int64_t>& axes) {
@@ -84,18 +90,23 @@ void Normalization::build(const Shape& input_shape) {
 }
 
 Tensor Normalization::statistic(std::size_t index) const {
-  if (!given_.empty()) return cast(given_[index], compute_dtype());
-  const std::vector<Variable> adapted = own_weights();
-  if (adapted.empty()) throw FailedPreconditionError("Normalization '", name(), "' has no statistics. Call adapt");
-  return read(adapted[index]);
+  return given_.empty() ? read(own_weights().at(index)) : cast(given_[index], compute_dtype());
 }
-Tensor Normalization::mean() const { return statistic(0); }
-Tensor Normalization::variance() const { return statistic(1); }
+
+Tensor Normalization::mean() const {
+  require_statistics(*this);
+  return statistic(0);
+}
+
+Tensor Normalization::variance() const {
+  require_statistics(*this);
+  return statistic(1);
+}
 
 Tensor Normalization::call(const Tensor& inputs, const CallOptions& /*options*/) {
   const Tensor x = cast(inputs, compute_dtype());
-  const Tensor centre = along_axes(mean(), x.shape(), axes_);
-  const Tensor spread = math::maximum(sqrt(along_axes(variance(), x.shape(), axes_)), backend::epsilon());
+  const Tensor centre = along_axes(statistic(0), x.shape(), axes_);
+  const Tensor spread = math::maximum(sqrt(along_axes(statistic(1), x.shape(), axes_)), backend::epsilon());
   return invert_ ? centre + x * spread : (x - centre) / spread;
 }
 
