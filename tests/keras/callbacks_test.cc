@@ -207,6 +207,24 @@ TEST_F(Callbacks, BackupAndRestoreFallsBackOnThePreviousBackupAndSparesOtherFile
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_), {}), 1);
 }
 
+TEST_F(Callbacks, ReportTheFileSystemsFailuresAsErrors) {
+  const auto block = callbacks::lambda_callback(
+      {.on_epoch_end = [&](int, keras::Logs&) { fs::create_directories(path("previous.npz/inner")); }});
+  const auto back_up = [&](bool twice) {
+    fit(0, 2, {block, callbacks::backup_and_restore(folder_, {.double_checkpoint = twice})});
+  };
+  EXPECT_THAT([&] { back_up(false); }, throws<tf::Error>("Cannot remove"));
+  fs::remove_all(folder_);
+  EXPECT_THAT([&] { back_up(true); }, throws<tf::Error>("Cannot rename"));
+
+  const std::string loop = path("previous.npz");
+  fs::remove_all(loop);
+  fs::create_symlink("previous.npz", loop);
+  EXPECT_THAT([&] { back_up(false); }, throws<tf::Error>("Cannot read"));
+  keras::Logs logs;
+  EXPECT_THAT([&] { callbacks::csv_logger(loop)->on_epoch_end(0, logs); }, throws<tf::Error>("Cannot write"));
+}
+
 TEST_F(Callbacks, ExplainBadArguments) {
   const auto with = [&](const keras::Callbacks& list) { return [this, list] { fit(0, 1, list); }; };
   const auto mine = keras::make<Recorder>();

@@ -72,6 +72,25 @@ Fit& running_fit(const Model& model) {
   throw FailedPreconditionError("BackupAndRestore works only in `fit`");
 }
 
+bool is_there(const fs::path& path) {
+  std::error_code error;
+  const bool found = fs::exists(path, error);
+  if (error) detail::throw_errno(error.value(), "Cannot read '" + path.string() + "'");
+  return found;
+}
+
+void rename_file(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::rename(from, to, error);
+  if (error) detail::throw_errno(error.value(), "Cannot rename '" + from.string() + "' to '" + to.string() + "'");
+}
+
+void remove_file(const fs::path& path) {
+  std::error_code error;
+  fs::remove(path, error);
+  if (error) detail::throw_errno(error.value(), "Cannot remove '" + path.string() + "'");
+}
+
 fs::path latest_backup(const std::string& folder) { return fs::path(folder) / "latest.npz"; }
 fs::path previous_backup(const std::string& folder) { return fs::path(folder) / "previous.npz"; }
 
@@ -92,8 +111,8 @@ Tensor restore(const fs::path& path, const std::vector<Variable>& state) {
 /// Undefined if there is no backup.
 Tensor restore_newest(const std::string& folder, const std::vector<Variable>& state) {
   detail::make_folder_for(latest_backup(folder));
-  const bool has_previous = exists(previous_backup(folder));
-  if (!has_previous && !exists(latest_backup(folder))) return {};
+  const bool has_previous = is_there(previous_backup(folder));
+  if (!has_previous && !is_there(latest_backup(folder))) return {};
   try {
     return restore(latest_backup(folder), state);
   } catch (const Error&) {
@@ -195,18 +214,18 @@ void BackupAndRestore::save(int epoch, std::int64_t batch, bool batch_is_taken) 
   const std::array<std::int64_t, 5> progress{epoch, batch, seed, pass, batch_is_taken ? taken - 1 : taken};
   std::map<std::string, Tensor> arrays{{"progress", Tensor::copy_of(progress)}};
   for (std::size_t i = 0; i < state_.size(); ++i) arrays[std::to_string(i)] = state_[i];
-  if (options_.double_checkpoint && exists(latest_backup(folder_)))
-    fs::rename(latest_backup(folder_), previous_backup(folder_));
+  if (options_.double_checkpoint && is_there(latest_backup(folder_)))
+    rename_file(latest_backup(folder_), previous_backup(folder_));
   np::savez(latest_backup(folder_), arrays);
 }
 
 void BackupAndRestore::on_train_end(const Logs& /*logs*/) {
   state_.clear();
   if (!options_.delete_checkpoint || !distribute::is_chief()) return;
-  fs::remove(previous_backup(folder_));
-  fs::remove(latest_backup(folder_));
-  std::error_code has_other_files;
-  if (!fs::is_symlink(folder_)) fs::remove(folder_, has_other_files);
+  remove_file(previous_backup(folder_));
+  remove_file(latest_backup(folder_));
+  std::error_code ignored;  // The folder may have other files.
+  if (!fs::is_symlink(folder_, ignored)) fs::remove(folder_, ignored);
 }
 
 Handle<BackupAndRestore> backup_and_restore(const std::string& backup_dir, const BackupAndRestoreOptions& options) {
@@ -235,7 +254,8 @@ void CSVLogger::on_epoch_end(int epoch, Logs& logs) {
     if (std::ranges::none_of(columns_, [](const std::string& name) { return name.starts_with("val_"); })) {
       for (const std::string& name : std::views::keys(logs)) columns_.push_back("val_" + name);
     }
-    if (!fs::is_regular_file(filename_) || fs::is_empty(filename_)) {
+    std::error_code ignored;  // Writing reports it.
+    if (!fs::is_regular_file(filename_, ignored) || fs::is_empty(filename_, ignored)) {
       std::vector<std::string> titles;
       std::ranges::transform(columns_, std::back_inserter(titles), as_text);
       write_row("epoch", titles);
