@@ -74,6 +74,29 @@ TEST_F(Files, AFailedLoadIsSilentAndChangesNoWeight) {
   EXPECT_TRUE(same_values(model->get_weights(), before));
 }
 
+TEST_F(Files, AFailedLoadChangesNoIdfWeights) {
+  struct Lookups : keras::Model {
+    Lookups(const keras::Handle<keras::Layer>& a, const keras::Handle<keras::Layer>& b) {
+      add_weight({1}, {.initializer = "zeros"});
+      register_layer("a", a);
+      register_layer("b", b);
+    }
+  };
+  const auto lookup = [](const std::vector<std::int64_t>& tokens, double weight) {
+    return layers::integer_lookup(
+        {.vocabulary = tokens, .idf_weights = std::vector<double>(tokens.size(), weight), .output_mode = "tf_idf"});
+  };
+  const Lookups saved(lookup({1, 2}, 5), lookup({1, 2}, 5));
+  saved.save_weights(weights);
+  const auto first = lookup({1, 2}, 7);
+  Lookups wider(first, lookup({1, 2, 3}, 7));
+  EXPECT_THAT([&] { wider.load_weights(weights); }, throws<Invalid>("idf_weights of shape"));
+  EXPECT_THAT(first->idf_weights().to_vector<float>(), ElementsAre(7, 7, 7));
+  Lookups same(first, lookup({1, 2}, 7));
+  same.load_weights(weights);
+  EXPECT_THAT(first->idf_weights().to_vector<float>(), ElementsAre(5, 5, 5));
+}
+
 TEST_F(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
   struct Unsavable : keras::Model {
     Unsavable() { add_weight({1}, {.initializer = "zeros", .dtype = tf::complex64}); }

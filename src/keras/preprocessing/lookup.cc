@@ -25,10 +25,6 @@ struct Converter<layers::TextStep<Result>> {
 
 namespace layers {
 
-struct VocabularyAccess {
-  static const std::shared_ptr<Vocabulary>& of(const VocabularyLayer& layer) { return layer.vocabulary_; }
-};
-
 namespace {
 
 constexpr std::array<std::string_view, 3> kStandardizations{"lower_and_strip_punctuation", "lower",

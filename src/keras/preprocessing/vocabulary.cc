@@ -254,14 +254,16 @@ Tokens Vocabulary::parse(std::string_view lines) const {
   return tokens;
 }
 
-void Vocabulary::restore_idf_weights(const Tensor& weights) {
-  if (!is_weighted()) return;
+Tensor Vocabulary::checked_idf_weights(const Tensor& weights) const {
+  if (!is_weighted()) return {};
   const Scope eager = init_scope();
   const Shape expected{width_for(is_set() ? size() : expected_size_)};
   if (weights.shape() != expected)
     throw InvalidArgumentError("Expected idf_weights of shape ", expected, ", got ", weights.shape());
-  idf_weights_ = cast(weights, backend::floatx());
+  return cast(weights, backend::floatx());
 }
+
+void Vocabulary::restore_idf_weights(const Tensor& weights) { idf_weights_ = checked_idf_weights(weights); }
 
 bool Vocabulary::goes_in_config() const {
   return !given_.is_null() || std::any_of(tokens_.begin() + first_word(), tokens_.end(), breaks_lines);

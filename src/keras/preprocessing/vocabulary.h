@@ -66,6 +66,8 @@ class Vocabulary {
   /// The tokens of a text with one on each line.
   Tokens parse(std::string_view lines) const;
   const Tensor& idf_weights() const { return idf_weights_; }
+  /// What `restore_idf_weights` would keep of `weights`. Throws if they do not fit.
+  Tensor checked_idf_weights(const Tensor& weights) const;
   void restore_idf_weights(const Tensor& weights);
   void write_config(Config& config) const;
   /// Takes what a config says of the size, for the shapes of a model whose assets are loaded later.
@@ -99,6 +101,10 @@ class Vocabulary {
   Config given_;
   std::int64_t expected_size_ = 0;
   mutable std::atomic<std::int64_t> used_width_ = 0;
+};
+
+struct VocabularyAccess {
+  static const std::shared_ptr<Vocabulary>& of(const VocabularyLayer& layer) { return layer.vocabulary_; }
 };
 
 }  // namespace tfcpp::keras::layers

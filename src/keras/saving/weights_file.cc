@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "keras/preprocessing/vocabulary.h"
 #include "keras/saving/weights_layout.h"
 #include "keras/support/naming.h"
 #include "tfcpp/keras/layers/conv_lstm.h"
@@ -139,12 +140,15 @@ void Layout::load(const Hdf5File& file, bool skip_mismatch) const {
   for (const auto& [path, model] : optimizer_owners_) {
     if (file.has(path + "vars")) add_optimizer_state(assignments, *model, file.stored(path), own_file_ != nullptr);
   }
+  std::vector<std::pair<layers::VocabularyLayer*, Tensor>> idf_weights;
   for (const auto& [path, layer] : layers) {
     auto* lookup = dynamic_cast<layers::VocabularyLayer*>(layer);
     const std::string array = detail::concat(path, "vars/", kIdfWeights);
-    if (lookup != nullptr && file.has(array)) lookup->restore_idf_weights(file.array(array));
+    if (lookup != nullptr && file.has(array))
+      idf_weights.emplace_back(lookup, layers::VocabularyAccess::of(*lookup)->checked_idf_weights(file.array(array)));
   }
   assignments.commit();
+  for (const auto& [lookup, weights] : idf_weights) lookup->restore_idf_weights(weights);
 }
 
 }  // namespace tfcpp::keras
