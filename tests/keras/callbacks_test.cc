@@ -106,6 +106,14 @@ TEST_F(Callbacks, MetricsAreReadOnlyWhenWanted) {
   EXPECT_EQ(metric->reads, 1);
 }
 
+TEST_F(Callbacks, AProgbarLoggerInsideAListIsTheOnlyOne) {
+  const auto list = callbacks::callback_list({}, {.add_progbar = true});
+  model_->compile({.loss = "mse"});
+  ::testing::internal::CaptureStdout();
+  model_->fit(x_, x_, {.verbose = 2, .callbacks = {list}});
+  EXPECT_EQ(std::ranges::count(::testing::internal::GetCapturedStdout(), '\n'), 1);
+}
+
 TEST_F(Callbacks, TerminateOnNaNStopsOrThrows) {
   EXPECT_EQ(fit(1e30, 5, {callbacks::terminate_on_nan()}).epoch.size(), 1);
   EXPECT_THROW(fit(1, 5, {callbacks::terminate_on_nan({.raise_error = true})}), tf::AbortedError);

@@ -25,10 +25,18 @@ Model& Callback::model() const {
 namespace callbacks {
 namespace {
 
+/// Also inside a list among them.
+template <class T>
+bool has_one(const Callbacks& callbacks) {
+  return std::ranges::any_of(callbacks, [](const Handle<Callback>& callback) -> bool {
+    if (const auto* list = dynamic_cast<const CallbackList*>(&*callback)) return has_one<T>(list->callbacks());
+    return dynamic_cast<const T*>(&*callback) != nullptr;
+  });
+}
+
 template <class T>
 void add_if_missing(Callbacks& callbacks) {
-  const auto is_one = [](const Handle<Callback>& callback) { return dynamic_cast<T*>(&*callback) != nullptr; };
-  if (std::ranges::none_of(callbacks, is_one)) callbacks.emplace_back(make<T>());
+  if (!has_one<T>(callbacks)) callbacks.emplace_back(make<T>());
 }
 
 template <class Hook, class... Args>
