@@ -29,6 +29,7 @@ void require_no_other_options(const Config& config);
 
 // The built-in classes, a list for each family. registry.cc joins them.
 ClassList activation_layer_classes();
+ClassList application_classes();  // The layers that the models of keras.applications define for themselves.
 ClassList attention_classes();
 ClassList categorical_classes();
 ClassList constraint_classes();

@@ -8,7 +8,6 @@
 #include "keras/config/classes.h"
 #include "keras/config/convert.h"
 #include "keras/layer/state.h"
-#include "keras/saving/application_layers.h"
 #include "keras/saving/file_scope.h"
 #include "tfcpp/core/file.h"
 

@@ -1,5 +1,3 @@
-#include "keras/saving/application_layers.h"
-
 #include "keras/config/builtin.h"
 #include "tfcpp/keras/random.h"
 #include "tfcpp/ops/math.h"
