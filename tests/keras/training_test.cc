@@ -179,4 +179,11 @@ TEST(Predict, LetsAStaticModelOutliveMain) {
   EXPECT_EXIT(use_and_exit(), ::testing::ExitedWithCode(0), "");
 }
 
+TEST(Fit, NeedsATrainableWeight) {
+  const auto model = line();
+  const tf::Tensor x = tf::ones({2, 1});
+  model->set_trainable(false);
+  EXPECT_THAT([&] { model->fit(x, x, {.verbose = 0}); }, throws<tf::FailedPreconditionError>("no trainable weights"));
+}
+
 }  // namespace
