@@ -55,6 +55,9 @@ struct OpDef {
   void imply_list_attr(const ArgDef& arg, std::span<const Tensor> list, Attrs& given) const;
   DTypes output_types(const Attrs& complete) const;
 
+  /// False for a custom op, and for one that only the engine has.
+  bool is_compiled_in() const { return index >= 0; }
+
   std::string name;
   int index;  // In the compiled-in schema, or -1 for an op that was loaded at run time.
   std::vector<ArgDef> inputs;

@@ -80,7 +80,7 @@ void Registry::set(std::string_view type, std::unique_ptr<NativeOp> op) {
 
 const NativeOp* find_native(const OpDef& op) {
   static const Immortal<Registry> registry;
-  return op.index < 0 ? find_own(op) : registry->find(op);
+  return op.is_compiled_in() ? registry->find(op) : find_own(op);
 }
 
 void add_own_op(const OpDef& op, std::unique_ptr<NativeOp> native) {

@@ -45,7 +45,8 @@ Tensors run_in_tensorflow(const OpDef& op, std::span<const Tensor> inputs, const
 
 Tensors compute(const OpDef& op, std::span<const Tensor> inputs, const Attrs& attrs, const std::string& device) {
   Tensors outputs;
-  const bool native = op.index < 0 || (is_host_device(device) && thread_state().backend == Backend::native);
+  // The engine's own ops, such as an all-reduce, have no other back end.
+  const bool native = !op.is_compiled_in() || (is_host_device(device) && thread_state().backend == Backend::native);
   const bool done = native && engine::try_run(op, inputs, attrs, outputs);
   if (debugging::get_log_device_placement()) {
     std::cerr << detail::concat("Executing op ", op.name, done ? " in the engine" : " in libtensorflow",

@@ -38,7 +38,7 @@ constexpr std::array kReaders{"CSVDataset",
                               "TextLineDataset"};
 
 bool leads_outside(const OpDef& op, const std::string& argument) {
-  return op.index >= 0 && op.name.find("Regex") == std::string::npos &&
+  return op.is_compiled_in() && op.name.find("Regex") == std::string::npos &&
          std::ranges::find(kOutsideArguments, argument) != kOutsideArguments.end();
 }
 

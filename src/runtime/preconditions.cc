@@ -169,7 +169,7 @@ bool is_listed(std::string_view list, std::string_view name) {
 void check_window(const OpView& view) {
   for (const auto& [name, value] : view.attrs) {
     const Ints* sizes = value.get_if<Ints>();
-    if (sizes != nullptr && view.op.index >= 0 && is_listed("dilations ksize ksizes rates strides", name) &&
+    if (sizes != nullptr && view.op.is_compiled_in() && is_listed("dilations ksize ksizes rates strides", name) &&
         std::ranges::any_of(*sizes, [](std::int64_t size) { return size < 1; }))
       view.fail("expected '", name, "' to be positive, got [", detail::join(*sizes), "]");
   }

@@ -75,7 +75,7 @@ class Simulation {
       Tensors inputs;
       Tensors outputs;
       for (const ValueId input : node->inputs) inputs.push_back(values_[input]);
-      if (node->op->index < 0 || !try_run(*node->op, inputs, node->attrs, outputs)) return false;
+      if (!node->op->is_compiled_in() || !try_run(*node->op, inputs, node->attrs, outputs)) return false;
       values_[node->outputs[0]] = outputs[0];
     }
     return true;
