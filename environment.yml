@@ -26,7 +26,6 @@ dependencies:
   - dlpack=1.3  # These three only test the bridges.
   - eigen=5.0.1
   - libopencv=4.13.0=headless*
-  - benchmark=1.9.5
   - clang-tools=22.1.0=default*
   - clang-22=22.1.0=default*  # For the built-in headers that clang-tidy needs.
   - ruff=0.16.9

@@ -54,7 +54,7 @@ find_package(indicators CONFIG REQUIRED)
 find_path(PFR_HEADERS boost/pfr/core_name.hpp REQUIRED)
 target_include_directories(tfcpp SYSTEM PRIVATE ${PFR_HEADERS})
 target_link_libraries(tfcpp PRIVATE
-  HighFive::HighFive ZLIB::ZLIB CURL::libcurl LibArchive::LibArchive ${OPENSSL_CRYPTO_LIBRARY})
+  HighFive::HighFive ZLIB::ZLIB nlohmann_json::nlohmann_json indicators::indicators CURL::libcurl LibArchive::LibArchive ${OPENSSL_CRYPTO_LIBRARY})
 # HighFive would otherwise print warnings, as on reading a narrower type.
 set_source_files_properties(keras/saving/hdf5.cc PROPERTIES COMPILE_DEFINITIONS HIGHFIVE_LOG_LEVEL=100)
 

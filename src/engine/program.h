@@ -32,9 +32,6 @@ struct Program {
   std::vector<Op> ops;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
-  /// For a loop.
-  std::shared_ptr<const Program> condition{}, body{};
-  bool is_coarse = false;  // Whether a product may round its factors to bfloat16.
 };
 
 /// Runs one op for which a plan has no kernel. This is all that the engine sees of libtensorflow.

@@ -10,9 +10,9 @@ namespace tfcpp::kernels {
 struct AttentionShape {
   MatMulShape scores;
   float scale = 1;
-  std::optional<Matrices>
-      mask{};  // Its columns are adjacent.
-               /// If it is set, the mask is bool and is not added: this replaces the scores at which it is false.
+  /// Its columns are adjacent.
+  std::optional<Matrices> mask{};
+  /// If it is set, the mask is bool and is not added: this replaces the scores at which it is false.
   std::optional<float> hidden_score{};
   MatMulShape mix{};  // Its left factor is the scores, with the same batch and rows.
 };

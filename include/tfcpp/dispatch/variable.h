@@ -23,7 +23,7 @@ struct VariableOptions {
   DType dtype = invalid;
   VariableSynchronization synchronization = VariableSynchronization::automatic;
   VariableAggregation aggregation = VariableAggregation::none;
-  /// In a graph, the collections that it joins. Unset, that is the global variables. A trainable one joins those too.
+  /// In a graph, the collections that it joins, `GLOBAL_VARIABLES` if unset. `trainable` adds `TRAINABLE_VARIABLES`.
   std::optional<std::vector<std::string>> collections{};
 };
 

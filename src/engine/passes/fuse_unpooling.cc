@@ -54,7 +54,6 @@ class Unpooling {
       return;
     after_relu_ = true;
     // The gate's result becomes the pool's, and the gate is left dead.
-
     node_.outputs[0] = result_ = gate.outputs[0];
     gate.inputs = gate.outputs = {};
   }

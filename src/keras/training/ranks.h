@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "keras/training/trainer.h"
 #include "tfcpp/core/scope.h"
 
