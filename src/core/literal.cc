@@ -73,8 +73,8 @@ Tensor Literal::to_tensor(DType dtype) const {
 }
 
 DType Operand::common_dtype(const Operand& a, const Operand& b) {
-  if (!a.literal_) return a.tensor_.dtype();
-  if (!b.literal_) return b.tensor_.dtype();
+  if (!a.literal_) return a.tensor()->dtype();
+  if (!b.literal_) return b.tensor()->dtype();
   return widest(a.literal_->natural_dtype(), b.literal_->natural_dtype());
 }
 

@@ -162,6 +162,7 @@ Sizes::Sizes(std::initializer_list<Part> parts) {
   dims_ = vectors.size() == 1 ? vectors[0] : concat(vectors, 0);
 }
 
+Sizes::Sizes(std::initializer_list<std::int64_t> dims) : dims_(index_vector(dims)) {}
 Sizes::Sizes(const std::vector<std::int64_t>& dims) : dims_(index_vector(dims)) {}
 
 Sizes::Sizes(const Shape& shape) : dims_(index_vector(shape.dims())) {

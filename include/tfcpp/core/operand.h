@@ -24,13 +24,18 @@ class Operand {
   Operand(std::initializer_list<Literal> items) : literal_(std::make_shared<Literal>(items)) {}
 
   /// The tensor. A literal becomes `dtype` if that is given.
-  Tensor to_tensor(DType dtype = invalid) const { return literal_ ? literal_->to_tensor(dtype) : tensor_; }
+  Tensor to_tensor(DType dtype = invalid) const { return literal_ ? literal_->to_tensor(dtype) : *tensor(); }
   /// Null for a literal.
-  const Tensor* tensor() const { return literal_ ? nullptr : &tensor_; }
+  const Tensor* tensor() const { return literal_ ? nullptr : viewed_ != nullptr ? viewed_ : &tensor_; }
   /// The dtype in which two operands meet: that of the first that is a tensor.
   static DType common_dtype(const Operand& a, const Operand& b);
+  /// One that must not outlive `tensor`. Counting references is a sixth of a small op's time.
+  static Operand view(const Tensor& tensor) { return Operand(&tensor); }
 
  private:
+  explicit Operand(const Tensor* viewed) : viewed_(viewed) {}
+
+  const Tensor* viewed_ = nullptr;
   Tensor tensor_;
   std::shared_ptr<const Literal> literal_;
 };
@@ -54,6 +59,23 @@ Tensor operator|(const Operand& a, const Operand& b);
 Tensor operator^(const Operand& a, const Operand& b);
 Tensor operator~(const Tensor& x);
 Tensor operator-(const Tensor& x);
+
+template <std::same_as<Tensor> T>
+Tensor operator+(const T& a, const T& b) {
+  return Operand::view(a) + Operand::view(b);
+}
+template <std::same_as<Tensor> T>
+Tensor operator-(const T& a, const T& b) {
+  return Operand::view(a) - Operand::view(b);
+}
+template <std::same_as<Tensor> T>
+Tensor operator*(const T& a, const T& b) {
+  return Operand::view(a) * Operand::view(b);
+}
+template <std::same_as<Tensor> T>
+Tensor operator/(const T& a, const T& b) {
+  return Operand::view(a) / Operand::view(b);
+}
 
 inline Tensor& operator+=(Tensor& a, const Operand& b) { return a = a + b; }
 inline Tensor& operator-=(Tensor& a, const Operand& b) { return a = a - b; }

@@ -23,7 +23,7 @@ class Sizes {
   };
 
   Sizes() : Sizes(Shape()) {}
-  Sizes(std::initializer_list<std::int64_t> dims) : Sizes(std::vector(dims)) {}
+  Sizes(std::initializer_list<std::int64_t> dims);
   Sizes(std::initializer_list<Part> parts);
   Sizes(const std::vector<std::int64_t>& dims);
   Sizes(const Shape& shape);
