@@ -11,6 +11,12 @@
 namespace tfcpp::kernels {
 namespace {
 
+/// Raw pixels are mostly an offset that the network takes away, so rounding them costs more accuracy than any other.
+bool may_round(const Window& window, const ProductOptions& options) {
+  constexpr std::int64_t kMostColours = 4;
+  return options.is_coarse && window.channels > kMostColours;
+}
+
 class DirectConvolution {
  public:
   DirectConvolution(const Window& window, std::int64_t filters, std::int64_t groups, const ProductOptions& options)
@@ -20,7 +26,7 @@ class DirectConvolution {
         groups_(groups),
         group_channels_(window.channels / groups),
         options_(options),
-        multiplier_(images_.layout(), images_.runs(group_channels_), filters / groups, options.is_coarse),
+        multiplier_(images_.layout(), images_.runs(group_channels_), filters / groups, may_round(window, options)),
         shares_(multiplier_.divide(window.batch * window.output_pixels(),
                                    window.batch * window.input_pixels() * group_channels_, options.threads)) {
     // Padding is written for a few lines at a time, so that they are still in the cache when they are read.

@@ -234,14 +234,33 @@ void pack_pairs(const Matrix& from, std::int64_t rows, std::int64_t columns, flo
   }
 }
 
+/// As with the products, the processor has an instruction that Highway would not use.
+HWY_INLINE void round_run(const float* from, std::int64_t count, hwy::bfloat16_t* to) {
+#if HWY_TARGET <= HWY_AVX3
+  const hn::Repartition<std::uint16_t, Floats> halves;
+  const auto rounded = [](Vector low, Vector high) HWY_ATTR {
+    hn::Vec<decltype(halves)> both;
+    asm("vcvtne2ps2bf16 %1, %2, %0" : "=v"(both.raw) : "v"(low.raw), "v"(high.raw));
+    return both;
+  };
+  auto* out = reinterpret_cast<std::uint16_t*>(to);
+  for (; count >= 2 * kLanes; count -= 2 * kLanes, from += 2 * kLanes, out += 2 * kLanes)
+    hn::StoreU(rounded(hn::LoadU(Floats(), from), hn::LoadU(Floats(), from + kLanes)), halves, out);
+  if (count == 0) return;
+  const Vector high = count > kLanes ? hn::LoadN(Floats(), from + kLanes, count - kLanes) : hn::Zero(Floats());
+  hn::StoreN(rounded(hn::LoadN(Floats(), from, count), high), halves, out, count);
+#else
+  round_to_bfloat16(from, count, to);
+#endif
+}
+
 void round_rows(const PanelProduct& product, std::int64_t pairs, float* out) {
   RowCursor cursor(product);
   for (std::int64_t i = 0; i < product.rows.size(); ++i, out += pairs) {
     out[pairs - 1] = 0;
     const float* row = cursor.next();
     auto* next = reinterpret_cast<hwy::bfloat16_t*>(out);
-    for (const Run& run : product.runs)
-      round_to_bfloat16(row + run.offset, run.length, std::exchange(next, next + run.length));
+    for (const Run& run : product.runs) round_run(row + run.offset, run.length, std::exchange(next, next + run.length));
   }
 }
 
