@@ -24,11 +24,16 @@ Kernel split_by_depth(const MatMulShape& shape, const Epilogue& epilogue, int pa
     multipliers.emplace_back(shape.left.row_stride, shape.left.column_stride, depth_of(part).size(), shape.columns);
     scratch_bytes = std::max(scratch_bytes, multipliers.back().scratch_bytes(right, shape.rows));
   }
+  // With bands of rows, a right factor that has to be packed would be packed in every turn.
+  const std::int64_t panels = multipliers[0].all_panels().end;
+  const auto band = [=, by_panels = scratch_bytes > 0 && panels % parts == 0](int number) {
+    const auto of = [&](std::int64_t count) { return Band{count * number / parts, count * (number + 1) / parts}; };
+    return by_panels ? Share{{0, shape.rows}, of(panels)} : Share{of(shape.rows), {0, panels}};
+  };
   const auto run = [=](const Frame& frame) {
     for (int turn = 1; turn <= parts; ++turn) {
       parallel_ranges(parts, parts, [&](std::int64_t, std::int64_t, int part) {
         const std::int64_t first = depth_of(part).begin;
-        const int band = (part + turn) % parts;
         multipliers[part].run(
             {.left = frame.in<float>(0) + first * shape.left.column_stride,
              .right = {frame.in<float>(1) + first * right.row_stride, right.row_stride, right.column_stride},
@@ -36,8 +41,7 @@ Kernel split_by_depth(const MatMulShape& shape, const Epilogue& epilogue, int pa
              .out_stride = shape.out.row_stride,
              .accumulates = turn > 1,
              .finish = turn == parts ? epilogue.in(frame) : Finish()},
-            {{shape.rows * band / parts, shape.rows * (band + 1) / parts}, multipliers[part].all_panels()},
-            frame.scratch + part * scratch_bytes);
+            band((part + turn) % parts), frame.scratch + part * scratch_bytes);
       });
     }
   };

@@ -35,8 +35,10 @@ std::optional<Splittable> as_splittable(const Ir& ir, const Node& node, const Ta
   for (const ValueId output : node.outputs) measure(output, !split->summed);
   result.is_worth_tiling =
       !split->summed && result.rows >= 2L * target.threads && result.largest_split_bytes > target.cache_bytes;
-  // Every tile would read large weights again, at more cost than the tiling saves.
-  return whole_bytes <= target.cache_bytes / 2 && result.largest_split_bytes > 0 ? std::optional(result) : std::nullopt;
+  if (result.largest_split_bytes == 0) return std::nullopt;
+  // Every tile reads the weights again, which costs too much if they are large beside both the cache and one row.
+  const std::size_t row_bytes = result.largest_split_bytes / result.rows;
+  return whole_bytes <= std::max(target.cache_bytes / 2, 2 * row_bytes) ? std::optional(result) : std::nullopt;
 }
 
 /// The nodes that can join one tiled stretch, and those that must come before and after it.
