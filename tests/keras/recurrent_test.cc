@@ -3,6 +3,7 @@
 #include "support/expect.h"
 #include "tfcpp/autodiff/gradient_tape.h"
 #include "tfcpp/dispatch/function.h"
+#include "tfcpp/keras/layers/activation.h"
 #include "tfcpp/keras/layers/conv_lstm.h"
 #include "tfcpp/keras/layers/wrappers.h"
 #include "tfcpp/ops/array.h"

@@ -61,7 +61,8 @@ FileScope::FileScope(const Layer& model) {
 void FileScope::annotate(const Configurable& object, Config& saved) {
   const auto* layer = dynamic_cast<const Layer*>(&object);
   if (layer == nullptr) return;
-  if (saved["module"].is_null() && layer->built() && layer->input_names().empty())
+  // Python builds a model's own layers as it connects them, but not a PReLU that is another layer's activation.
+  if ((saved["module"].is_null() || saved["class_name"] == "PReLU") && layer->built() && layer->input_names().empty())
     saved.set("build_config", build_config(layer->input_specs()));
   if (current == nullptr || !current->marks_.contains(layer)) return;
   saved.set("shared_object_id", current->marks_[layer]);
