@@ -1,8 +1,10 @@
 #include "kernels/elementwise.h"
 
+#include <cstring>
 #include <numeric>
 
 #include "kernels/cpu.h"
+#include "kernels/shorten.h"
 #include "kernels/strided.h"
 #include "kernels/thread_pool.h"
 
@@ -13,7 +15,7 @@ namespace {
 constexpr std::int64_t kTile = 512;
 constexpr std::int64_t kLongestTile = 2048;
 constexpr std::int64_t kVector = 16;
-constexpr std::size_t kInstructionsWorthPrefetching = 6;
+constexpr std::size_t kInstructionsWorthPrefetching = 4;
 constexpr int kUnused = -1;
 
 /// Where a term's tile is found.
@@ -35,10 +37,12 @@ class Evaluator {
  public:
   Evaluator(const Expression& expression, std::span<const TensorSpec> inputs, const Shape& shape)
       : instructions_(expression.instructions),
+        lookups_(expression.lookups),
         terms_(inputs.size() + instructions_.size()),
         last_use_(terms_.size(), kUnused),
         input_count_(inputs.size()),
-        count_(shape.num_elements()) {
+        count_(shape.num_elements()),
+        row_size_(lookups_.empty() ? 1 : shape[-1]) {
     for (int i = 0; i < std::ssize(instructions_); ++i) {
       for (const int operand : instructions_[i].operands) last_use_[operand] = i;
     }
@@ -78,6 +82,8 @@ class Evaluator {
         if (tile == first_tile || !same_in_every_tile)
           view.read(frame.inputs[input], terms_[input].element_size, first, count, address(input));
       }
+      for (const Expression::Lookup& lookup : lookups_)
+        look_up(frame, lookup, {first, first + count}, address(lookup.table));
       std::size_t term = input_count_;
       for (const auto& [loop, dtype, operands] : instructions_) {
         // One input's next tile is fetched during each instruction, or memory would idle while the others compute.
@@ -92,12 +98,24 @@ class Evaluator {
   }
 
  private:
+  void look_up(const Frame& frame, const Expression::Lookup& lookup, Band elements, void* tile) const {
+    const std::size_t size = terms_[lookup.table].element_size;
+    const std::int32_t* row = frame.in<std::int32_t>(lookup.rows) + elements.begin / row_size_;
+    for (std::int64_t done = 0, column = elements.begin % row_size_; done < elements.size(); ++row, column = 0) {
+      const std::int64_t count = std::min(row_size_ - column, elements.size() - done);
+      std::memcpy(static_cast<std::byte*>(tile) + done * size,
+                  frame.in<std::byte>(lookup.table) + (*row * row_size_ + column) * size, count * size);
+      done += count;
+    }
+  }
+
   void place_inputs(std::span<const TensorSpec> inputs, const Shape& shape) {
     // A tile that is a whole number of periods sees the same bias or scalar every time.
     std::int64_t unit = kVector;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (last_use_[i] == kUnused) continue;
       terms_[i] = {Term::Home::input, i, size_of(inputs[i].dtype)};
+      if (std::ranges::count(lookups_, static_cast<int>(i), &Expression::Lookup::table) > 0) continue;
       if (inputs[i].shape.num_elements() == count_) {
         if (instructions_.size() >= kInstructionsWorthPrefetching) streams_.push_back(i);
         continue;
@@ -111,6 +129,7 @@ class Evaluator {
       broadcast.same_in_every_tile = tile_ % broadcast.view.period() == 0;
       terms_[broadcast.input] = new_register(terms_[broadcast.input].element_size);
     }
+    for (const auto& [table, rows] : lookups_) terms_[table] = new_register(terms_[table].element_size);
   }
 
   void place_instructions(std::span<const int> results) {
@@ -141,12 +160,14 @@ class Evaluator {
   }
 
   std::vector<Expression::Instruction> instructions_;
+  std::vector<Expression::Lookup> lookups_;
   std::vector<Term> terms_;
   std::vector<int> last_use_;  // For each term, the last instruction that reads it.
   std::vector<Broadcast> broadcasts_;
   std::vector<std::size_t> streams_;  // The inputs to prefetch.
   std::size_t input_count_;
   std::int64_t count_;
+  std::int64_t row_size_;
   std::int64_t tile_ = 1;
   std::size_t scratch_bytes_ = 0;
 };
@@ -155,10 +176,11 @@ class Evaluator {
 
 Kernel elementwise(const Expression& expression, std::span<const TensorSpec> inputs, const Shape& shape, int threads) {
   if (shape.num_elements() == 0) return {.run = [](const Frame&) {}};
-  Evaluator evaluator(expression, inputs, shape);
+  const Expression shorter = shortened(expression);
+  Evaluator evaluator(shorter, inputs, shape);
   const int parts = threads_for(shape.num_elements() * std::ssize(expression.instructions), threads);
   Kernel kernel{.scratch_bytes = parts * evaluator.scratch_bytes(),
-                .overwrites = evaluator.overwrites(expression.results)};
+                .overwrites = evaluator.overwrites(shorter.results)};
   kernel.run = [evaluator = std::move(evaluator), parts](const Frame& frame) {
     parallel_ranges(evaluator.tiles(), parts, [&](std::int64_t begin, std::int64_t end, int part) {
       evaluator.run(frame, begin, end, frame.scratch + part * evaluator.scratch_bytes());

@@ -12,9 +12,14 @@ namespace tfcpp::kernels {
 /// Elementwise ops that run as one pass. Its terms are numbered: first the inputs, then the instructions.
 struct Expression {
   struct Instruction {
-    Loop loop;
-    DType dtype;
-    SmallVector<int, 3> operands;
+    Loop loop = nullptr;
+    DType dtype = invalid;
+    SmallVector<int, 3> operands{};
+  };
+  /// An input that is not broadcast, but is a matrix from which another, of int32, picks each row of the result.
+  struct Lookup {
+    int table;
+    int rows;
   };
 
   /// Returns the new term.
@@ -25,6 +30,7 @@ struct Expression {
 
   int input_count = 0;
   std::vector<Instruction> instructions;
+  std::vector<Lookup> lookups;
   std::vector<int> results;  // Distinct instructions.
 };
 

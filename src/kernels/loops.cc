@@ -95,13 +95,20 @@ HWY_INLINE auto one_where(D d, M mask) {
 }
 
 // clang-format off
+// Formulas that take less time than loading and storing their operands, and so are also done in pairs.
+constexpr auto add = [](auto, auto a, auto b) HWY_ATTR { return hn::Add(a, b); };
+constexpr auto subtract = [](auto, auto a, auto b) HWY_ATTR { return hn::Sub(a, b); };
+constexpr auto multiply = [](auto, auto a, auto b) HWY_ATTR { return hn::Mul(a, b); };
+constexpr auto divide = [](auto, auto a, auto b) HWY_ATTR { return hn::Div(a, b); };
+constexpr auto negate = [](auto, auto x, auto...) HWY_ATTR { return hn::Neg(x); };
+constexpr auto square = [](auto, auto x, auto...) HWY_ATTR { return hn::Mul(x, x); };
+constexpr auto root = [](auto, auto x, auto...) HWY_ATTR { return hn::Sqrt(x); };
+
 void add_arithmetic(Table& t) {
-  const auto add = [](auto, auto a, auto b) HWY_ATTR { return hn::Add(a, b); };
-  const auto divide = [](auto, auto a, auto b) HWY_ATTR { return hn::Div(a, b); };
   add_vector<2>(t, "Add", kNumbers, add);
   add_vector<2>(t, "AddV2", kNumbers, add);
-  add_vector<2>(t, "Sub", kNumbers, [](auto, auto a, auto b) HWY_ATTR { return hn::Sub(a, b); });
-  add_vector<2>(t, "Mul", kNumbers, [](auto, auto a, auto b) HWY_ATTR { return hn::Mul(a, b); });
+  add_vector<2>(t, "Sub", kNumbers, subtract);
+  add_vector<2>(t, "Mul", kNumbers, multiply);
   add_vector<2>(t, "Div", kReals, divide);
   add_vector<2>(t, "RealDiv", kReals, divide);
   add_vector<2>(t, "DivNoNan", kReals, [](auto d, auto a, auto b) HWY_ATTR {
@@ -111,12 +118,12 @@ void add_arithmetic(Table& t) {
   add_vector<2>(t, "SquaredDifference", kNumbers, [](auto, auto a, auto b) HWY_ATTR {
     return hn::Mul(hn::Sub(a, b), hn::Sub(a, b)); });
 
-  add_vector<1>(t, "Neg", kNumbers, [](auto, auto x) HWY_ATTR { return hn::Neg(x); });
+  add_vector<1>(t, "Neg", kNumbers, negate);
   add_vector<1>(t, "Abs", kNumbers, [](auto, auto x) HWY_ATTR { return hn::Abs(x); });
-  add_vector<1>(t, "Square", kNumbers, [](auto, auto x) HWY_ATTR { return hn::Mul(x, x); });
+  add_vector<1>(t, "Square", kNumbers, square);
   add_vector<1>(t, "Floor", kReals, [](auto, auto x) HWY_ATTR { return hn::Floor(x); });
   add_vector<1>(t, "Ceil", kReals, [](auto, auto x) HWY_ATTR { return hn::Ceil(x); });
-  add_vector<1>(t, "Sqrt", kReals, [](auto, auto x) HWY_ATTR { return hn::Sqrt(x); });
+  add_vector<1>(t, "Sqrt", kReals, root);
   add_vector<1>(t, "Rsqrt", kReals, [](auto d, auto x) HWY_ATTR { return hn::Div(hn::Set(d, 1), hn::Sqrt(x)); });
   add_vector<1>(t, "Reciprocal", kReals, [](auto d, auto x) HWY_ATTR { return hn::Div(hn::Set(d, 1), x); });
   add_vector<1>(t, "Sign", kReals, [](auto d, auto x) HWY_ATTR {
@@ -204,6 +211,40 @@ struct Widen {
   }
 };
 
+template <class First, class Second, std::size_t Side>
+void paired_loop(void* out, const void* a, const void* b, const void* c, std::size_t count) {
+  const hn::ScalableTag<float> d;
+  for_each_vector(d, count, [&](std::size_t i, auto access) HWY_ATTR {
+    const auto load = [&](const void* from) HWY_ATTR { return access.load(static_cast<const float*>(from) + i); };
+    const auto inner = First()(d, load(a), load(b));
+    access.store(Side == 0 ? Second()(d, inner, load(c)) : Second()(d, load(c), inner), static_cast<float*>(out) + i);
+  });
+}
+
+template <int Arity, class First, class... Second>
+Loop choose_second(Loop first, Loop second, std::size_t side, First /*formula*/, Second... /*formulas*/) {
+  if (first != vector_loop<float, First, Arity>) return nullptr;
+  for (const auto& [plain, left, right] : {std::array<Loop, 3>{
+           vector_loop<float, Second, 2>, paired_loop<First, Second, 0>, paired_loop<First, Second, 1>}...}) {
+    if (second == plain) return side == 0 ? left : right;
+  }
+  return nullptr;
+}
+
+Loop choose_paired_loop(Loop first, Loop second, std::size_t side) {
+  const auto binary = [&](auto formula) {
+    return choose_second<2>(first, second, side, formula, add, subtract, multiply, divide);
+  };
+  const auto unary = [&](auto formula) {
+    return choose_second<1>(first, second, side, formula, add, subtract, multiply, divide);
+  };
+  for (const Loop loop :
+       {binary(add), binary(subtract), binary(multiply), binary(divide), unary(negate), unary(square), unary(root)}) {
+    if (loop != nullptr) return loop;
+  }
+  return nullptr;
+}
+
 Table make_loops() {
   Table table;
   add_arithmetic(table);
@@ -223,6 +264,7 @@ HWY_AFTER_NAMESPACE();
 namespace tfcpp::kernels {
 
 HWY_EXPORT(make_loops);
+HWY_EXPORT(choose_paired_loop);
 
 const std::vector<LoopEntry>& all_loops() {
   static const Immortal<std::vector<LoopEntry>> table(HWY_DYNAMIC_DISPATCH(make_loops)());
@@ -234,6 +276,10 @@ Loop find_loop(std::string_view op, DType input, DType output) {
     if (entry.input == input && entry.output == output && entry.op == op) return entry.loop;
   }
   return nullptr;
+}
+
+Loop find_paired_loop(Loop first, Loop second, std::size_t side) {
+  return HWY_DYNAMIC_DISPATCH(choose_paired_loop)(first, second, side);
 }
 
 }  // namespace tfcpp::kernels

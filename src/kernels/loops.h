@@ -24,4 +24,8 @@ const std::vector<LoopEntry>& all_loops();
 /// Null if there is none.
 Loop find_loop(std::string_view op, DType input, DType output);
 
+/// One loop for `second` of `first(a, b)` and `c`, where the former is its operand number `side`. A `first` with one
+/// operand ignores `b`. Null if there is none.
+Loop find_paired_loop(Loop first, Loop second, std::size_t side);
+
 }  // namespace tfcpp::kernels

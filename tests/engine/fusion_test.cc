@@ -2,6 +2,7 @@
 #include "engine/planned.h"
 #include "tfcpp/engine/profile.h"
 #include "tfcpp/ops/nn.h"
+#include "tfcpp/ops/segment.h"
 #include "tfcpp/raw_ops.h"
 
 namespace {
@@ -341,6 +342,35 @@ TEST(Fusion, CallsAreInlined) {
     return tf::nn::relu(tf::execute("PartitionedCall", {rows}, {{"f", inner}, {"Tout", {tf::float32}}})[0]);
   };
   EXPECT_THAT(checked_steps({tf::constant({5, 0})}, body), ElementsAre("GatherV2", "Mul+Relu"));
+}
+
+TEST(Fusion, ArithmeticInPairsRoundsAsItsOpsDo) {
+  const std::vector inputs{with_value_at(noise({77}), 3, INFINITY), with_value_at(noise({77}), 76, 0), noise({77})};
+  for (const std::string first : {"AddV2", "Sub", "Mul", "RealDiv", "Neg", "Square"}) {
+    for (const char* second : {"AddV2", "Sub", "Mul", "RealDiv"}) {
+      for (const bool is_left : {true, false}) {
+        const auto body = [&](In in) {
+          const bool is_unary = first == "Neg" || first == "Square";
+          const tf::Tensor inner = tf::execute(first, {in.begin(), in.begin() + (is_unary ? 1 : 2)})[0];
+          return tf::execute(second, is_left ? std::vector{inner, in[2]} : std::vector{in[2], inner})[0];
+        };
+        const tf::Tensor fused = tf::function(body)(inputs);
+        const auto reference = tf::use_backend(tf::Backend::tensorflow);
+        EXPECT_TRUE(tf::testing::agrees(fused, {body(inputs)})) << first << ' ' << second << ' ' << is_left;
+      }
+    }
+  }
+}
+
+TEST(Fusion, ASegmentSumOfFewRowsIsLookedUp) {
+  // Its rows do not divide a tile. A negative segment drops its row.
+  constexpr int kSegments = 250'000;
+  const tf::Tensor segments = tf::constant({kSegments - 1, 7, -1, 0, 7, kSegments / 2, 19, 7});
+  const auto body = [](In in) { return in[2] - tf::unsorted_segment_sum(in[0], in[1], kSegments) * in[2][0]; };
+  const tf::Tensor rows = with_value_at(noise({8, 27}), 30, INFINITY);
+  const tf::Tensor table = noise({kSegments, 27});
+  EXPECT_THAT(checked_steps({rows, segments, table}, body), Contains("RowLookup+Mul+Sub"));
+  EXPECT_THROW(tf::function(body)(std::vector{rows, segments + 1, table}), tf::InvalidArgumentError);
 }
 
 TEST(Fusion, AnEmptyBatchNeedsNoKernel) {

@@ -8,6 +8,7 @@
 #include "support/expect.h"
 #include "tfcpp/dispatch/function.h"
 #include "tfcpp/ops/nn.h"
+#include "tfcpp/ops/segment.h"
 
 namespace {
 
@@ -78,6 +79,19 @@ TEST(FuseElementwise, MergesChainsButNeverAroundAnotherOp) {
                                                         testing::EndsWith("Mul")),
                                          "Max", "Sub+Abs"));
   EXPECT_EQ(fused.nodes[0].outputs.size(), 1);
+}
+
+TEST(CompactSegmentSums, TakesOnlyLargeSumsOfFewRowsThatElementwiseOpsRead) {
+  const auto compacted = [](int segments, bool is_also_returned) {
+    const auto ir = specialized({{8, 16}, {8}}, [&](const Tensors& x) {
+      const tf::Tensor sums = tf::unsorted_segment_sum(x[0], tf::cast(x[1], tf::int32), segments);
+      return is_also_returned ? Tensors{tf::exp(sums), sums} : Tensors{tf::exp(sums)};
+    });
+    return labels(engine::compact_segment_sums(ir, {.threads = 2, .cache_bytes = 64}));
+  };
+  EXPECT_THAT(compacted(100, false), ElementsAre("Cast", "CompactSegmentSum", "RowLookup", "Exp"));
+  EXPECT_THAT(compacted(100, true), ElementsAre("Cast", "UnsortedSegmentSum", "Exp"));
+  EXPECT_THAT(compacted(10, false), ElementsAre("Cast", "UnsortedSegmentSum", "Exp"));
 }
 
 TEST(TileRows, TilesOnlyWhatOutgrowsTheCache) {

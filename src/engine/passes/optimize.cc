@@ -38,6 +38,7 @@ Ir optimize(Ir ir, const Target& target) {
   ir = checked("hoist_weights", hoist_weights(std::move(ir)));
   // Again, for the products of scales and biases that an epilogue needs.
   ir = checked("hoist_weights", hoist_weights(fuse_patterns(std::move(ir))));
+  ir = checked("compact_segment_sums", compact_segment_sums(std::move(ir), target));
   ir = checked("fuse_elementwise", fuse_elementwise(std::move(ir)));
   ir = checked("tile_rows", tile_rows(std::move(ir), target));
   return checked("start_early", start_early(std::move(ir)));

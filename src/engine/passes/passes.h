@@ -43,6 +43,10 @@ Ir hoist_strides(Ir ir);
 /// Attaches the scales, biases, residual and clamp that follow a product or a convolution to its kernel.
 Ir attach_epilogues(Ir ir);
 
+/// Where elementwise ops alone read a large segment sum that is mostly zeros, as an embedding's gradient is, has them
+/// look its few rows up. The passes before it would take the lookup for a broadcast.
+Ir compact_segment_sums(Ir ir, const Target& target);
+
 /// Merges connected elementwise ops of one shape into single passes over their inputs.
 Ir fuse_elementwise(Ir ir);
 
