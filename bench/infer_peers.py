@@ -34,7 +34,7 @@ def prepare_openvino(threads: int, folder: Path, x: Array, precision: str = "f32
         "ENABLE_HYPER_THREADING": True,  # Otherwise it may use fewer threads than the other sides.
     }
     request = core.compile_model(model, "CPU", settings).create_infer_request()
-    request.set_input_tensor(openvino.Tensor(x))
+    request.set_input_tensor(openvino.Tensor(x, shared_memory=True))
     # The base class's method skips the Python wrapper's handling of inputs and outputs.
     infer = super(openvino.InferRequest, request).infer
     return lambda: infer({}, True, False), lambda: request.get_output_tensor().data
@@ -72,7 +72,8 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def serve(peer: str, threads: str, folder: str, input_file: str) -> None:
+def serve(peer: str, threads: str, folder: str, input_file: str, each: str = "") -> None:
+    """With `each`, it only prints the output for each row of the input, given as a batch of one."""
     peers: dict[str, Callable[[int, Path, Array], Prepared]] = {
         "openvino": prepare_openvino,
         "openvino_bf16": partial(prepare_openvino, precision="bf16"),
@@ -80,7 +81,14 @@ def serve(peer: str, threads: str, folder: str, input_file: str) -> None:
         "litert": prepare_litert,
     }
     x = np.load(input_file)
-    call, result = peers[peer](int(threads), Path(folder), x)
+    fed = x[:1].copy() if each else x
+    call, result = peers[peer](int(threads), Path(folder), fed)
+    if each:
+        for row in x:
+            fed[0] = row  # Only OpenVINO is asked, which reads this memory.
+            call()
+            print(*result().ravel().tolist())
+        return
     for line in sys.stdin:
         request, calls = line.split()
         if request == "output":

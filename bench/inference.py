@@ -21,7 +21,7 @@ from statistics import median
 import numpy as np
 
 from report import TFCPP, Race
-from side import BenchmarkError, Setting, Side, program, run_quietly, take_turns
+from side import BenchmarkError, Setting, Side, program, run_once, run_quietly, take_turns
 
 MODELS = ("mlp", "convnet", "small_resnet", "lstm", "transformer", "mobilenet_v2", "resnet50")
 LIBTENSORFLOW = "libtensorflow"
@@ -134,6 +134,13 @@ def check_output(workload: Workload, side: Side, folder: Path) -> float:
     return difference
 
 
+def bfloat16_error(setting: Setting, folder: Path) -> float:
+    """The mean over 32 samples of what `check_output` measures, since for one it varies by a factor of three."""
+    expected = np.load(folder / "y32.npy")
+    outputs = run_once(Setting(setting.name, [*setting.command[:-1], folder / "x32.npy", "each"]))
+    return float(np.mean(np.abs(outputs - expected).max(axis=1) / np.abs(expected).max(axis=1)))
+
+
 def time_calls(sides: Sequence[Side], rounds: int) -> list[list[float]]:
     calls = {side: max(1, round(TURN_SECONDS / side.ask_alone("time", WARM_CALLS)[0])) for side in sides}
     return take_turns(sides, rounds, lambda side: side.ask_alone("time", calls[side])[0])
@@ -163,8 +170,9 @@ def compare_inference(workload: Workload, threads: int, measure_fma_peak: Callab
         workload.say(f"{', '.join(setting.name for setting in chosen.values())} agree to {max(differences):.1e}")
         seconds = dict(zip(sides, time_calls(list(sides.values()), ROUNDS), strict=True))
         if workload.precision == "bf16":
-            workload.say(f"tfcpp is {differences[-2]:.1e} from float32, and OpenVINO {differences[-1]:.1e}")
-            if not differences[-2] <= max(BFLOAT16_TOLERANCE, differences[-1]):
+            error, peer_error = (bfloat16_error(setting, folder) for setting in chosen.values())
+            workload.say(f"tfcpp is {error:.1e} from float32, and OpenVINO {peer_error:.1e}")
+            if not error <= max(BFLOAT16_TOLERANCE, peer_error):
                 raise BenchmarkError(f"{workload.name}: tfcpp is less accurate than OpenVINO")
             return Race(workload.name, seconds, "OpenVINO")
         ours, theirs = (sides[name].ask_alone("start", 0)[0] for name in (TFCPP, LIBTENSORFLOW))

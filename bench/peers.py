@@ -28,6 +28,8 @@ def keras_family(python: str, backend: str, onednn: int, jit_compile: int, steps
 
 def training_peers(steps_per_execution: int) -> dict[str, list[Family]]:
     newest = os.environ["TFCPP_FRAMEWORKS_PYTHON"]
+    # PyTorch compiles with our compiler, whose code may need a newer C++ library than the system's.
+    for_torch = {**KEEP_MEMORY, "LD_PRELOAD": str(Path(os.environ["CXX"]).parents[1] / "lib" / "libstdc++.so.6")}
 
     def on_tensorflow(python: str) -> list[Family]:
         choices = ((1, 0), (0, 0), (1, 1))
@@ -38,6 +40,6 @@ def training_peers(steps_per_execution: int) -> dict[str, list[Family]]:
         "TensorFlow 2.22": on_tensorflow(newest),
         "JAX": [keras_family(newest, "jax", 0, 1, steps_per_execution)],
         "PyTorch": [
-            [Setting(mode, [newest, HERE / "train_torch.py", mode], KEEP_MEMORY)] for mode in ("eager", "compiled")
+            [Setting(mode, [newest, HERE / "train_torch.py", mode], for_torch)] for mode in ("eager", "compiled")
         ],
     }

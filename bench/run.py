@@ -13,6 +13,7 @@ import inference
 import training
 from chart import chart
 from eager_torch import EXPRESSIONS
+from growth import growth_table
 from interfaces import interfaces_table
 from ops import compare_pipeline, ops_table
 from ranks import ranks_table
@@ -23,7 +24,7 @@ from small_calls import compare_eager_op, compare_graph_build, compare_session_r
 type Groups = Mapping[str, Mapping[str, Callable[[], Race]]]
 
 DEFAULT = ("training", "inference", "eager")
-TABLES = {"ops": ops_table, "interfaces": interfaces_table, "ranks": ranks_table}
+TABLES = {"ops": ops_table, "interfaces": interfaces_table, "ranks": ranks_table, "growth": growth_table}
 
 
 def share_processors() -> int:
