@@ -9,13 +9,15 @@ Each side is started with a batch size and the folder that prepare_training.py f
 
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
 from peers import TENSORFLOW, Family, training_peers
 from report import TFCPP, Race
@@ -25,6 +27,7 @@ ROUNDS = 7
 TRIAL_ROUNDS = 2
 HOPELESS_RATIO = 1.5
 CHECKED_STEPS = 5
+FEWEST_CHECKED_STEPS = 2
 TOLERANCE = 1e-4
 
 
@@ -80,13 +83,26 @@ def fastest_setting(workload: Workload, families: Sequence[Family], start: Calla
     return sides[int(np.argmin(np.min(times, axis=1)))]
 
 
-def difference(ours: Sequence[float], theirs: Sequence[float]) -> float:
-    """Logits are measured against the largest, and each loss against itself."""
+def differences(ours: Sequence[float], theirs: Sequence[float]) -> NDArray[np.float64]:
+    """That of the logits, against the largest, and then that of each loss, against itself."""
     if len(ours) != len(theirs):
-        raise BenchmarkError(f"tfcpp gave {len(ours)} numbers to check, and a peer {len(theirs)}")
-    scale = np.abs(theirs)
-    scale[:-CHECKED_STEPS] = scale[:-CHECKED_STEPS].max()
-    return float(np.max(np.abs(np.subtract(ours, theirs)) / scale))
+        raise BenchmarkError(f"one side gave {len(ours)} numbers to check, and another {len(theirs)}")
+    gaps, sizes = np.abs(np.subtract(ours, theirs)), np.abs(theirs)
+    logits = gaps[:-CHECKED_STEPS].max() / sizes[:-CHECKED_STEPS].max()
+    return np.array([logits, *gaps[-CHECKED_STEPS:] / sizes[-CHECKED_STEPS:]])
+
+
+def check_agreement(workload: Workload, sides: Mapping[str, Side]) -> None:
+    """Batch norm and Adam magnify rounding until the peers part from each other. Later steps have no right answer."""
+    answers = {name: side.ask_alone("check", CHECKED_STEPS) for name, side in sides.items()}
+    ours = answers.pop(TFCPP)
+    among_peers = np.max([differences(*pair) for pair in combinations(answers.values(), 2)], axis=0)
+    steps = max(FEWEST_CHECKED_STEPS, int(np.cumprod(among_peers[1:] <= TOLERANCE).sum()))
+    for peer, theirs in answers.items():
+        gap = differences(ours, theirs)[: 1 + steps].max()
+        workload.say(f"{peer} ({sides[peer].setting.name}) agrees to {gap:.1e} over {steps} steps")
+        if not gap <= TOLERANCE:
+            raise BenchmarkError(f"{workload.name}: the logits or losses of {peer} differ by {gap:.1e}")
 
 
 def compare_training(workload: Workload, measure_fma_peak: Callable[[], float]) -> Race:
@@ -116,11 +132,6 @@ def compare_training(workload: Workload, measure_fma_peak: Callable[[], float]) 
         share = operations * workload.batch / median(times[0]) / measure_fma_peak()
         memory = sides[TFCPP].peak_bytes(), sides[TENSORFLOW].peak_bytes()
 
-        ours = sides[TFCPP].ask_alone("check", CHECKED_STEPS)
-        for peer, side in list(sides.items())[1:]:
-            gap = difference(ours, side.ask_alone("check", CHECKED_STEPS))
-            workload.say(f"{peer} ({side.setting.name}) agrees to {gap:.1e}")
-            if not gap <= TOLERANCE:
-                raise BenchmarkError(f"{workload.name}: the logits or losses of {peer} differ by {gap:.1e}")
+        check_agreement(workload, sides)
         starts = first_steps[sides[TFCPP]], keras_start
         return Race(workload.name, dict(zip(sides, times, strict=True)), TENSORFLOW, starts, memory, share)
