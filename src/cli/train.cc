@@ -41,7 +41,7 @@ keras::Handle<keras::Model> load_for_training(const std::string& path, const Tra
     return keras::load_model(path);
   } catch (const Error&) {
     if (arguments.optimizer.empty() || arguments.loss.empty()) throw;
-    keras::Handle<keras::Model> model = keras::load_model(path, {.compile = false});
+    auto model = keras::load_model(path, {.compile = false});  // NOLINT(misc-const-correctness): it is returned.
     std::cerr << "tfcpp: the file's compile settings cannot be read, so its metrics and loss weights are dropped\n";
     return model;
   }
