@@ -1,7 +1,5 @@
 #include "tfcpp/core/buffer.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -30,19 +28,6 @@ std::shared_ptr<T[]> allocate_array(std::size_t count) {  // NOLINT(modernize-av
 
 using Bytes = std::shared_ptr<std::byte[]>;  // NOLINT(modernize-avoid-c-arrays)
 
-/// Huge pages spare most of a large block's page faults and address translations. The system may decline.
-void ask_for_huge_pages(void* data, std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{1} << 21U;
-  if (std::align(kHugePage, kHugePage, data, bytes) != nullptr)
-    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-}
-
-Bytes allocate_fresh(std::size_t bytes) {
-  Bytes memory = allocate_array<std::byte>(bytes);
-  ask_for_huge_pages(memory.get(), bytes);
-  return memory;
-}
-
 /// Freed blocks, for the next of their size. glibc hands large ones back to the system, and faulting them in again
 /// takes longer than most kernels. Nobody waits for its lock, so a child process cannot hang on it.
 class SpareBlocks {
@@ -51,7 +36,7 @@ class SpareBlocks {
 
   Bytes lend(std::size_t bytes) {
     Bytes memory = take(bytes);
-    if (!memory) memory = allocate_fresh(bytes);
+    if (!memory) memory = allocate_array<std::byte>(bytes);
     std::byte* const data = memory.get();
     // The list's node is made now, so that giving it back cannot fail.
     return {data, [this, block = Blocks{{std::move(memory), bytes}}](std::byte* /*data*/) mutable { keep(block); }};
@@ -107,7 +92,7 @@ class SpareBlocks {
 
 Bytes allocate_bytes(std::size_t bytes) {
   static const Immortal<SpareBlocks> spares;
-  return SpareBlocks::takes(bytes) ? spares->lend(bytes) : allocate_fresh(bytes);
+  return SpareBlocks::takes(bytes) ? spares->lend(bytes) : allocate_array<std::byte>(bytes);
 }
 
 }  // namespace
