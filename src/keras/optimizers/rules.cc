@@ -83,10 +83,9 @@ class AdamStep {
 
   void apply(const Tensor& gradient, const IndexedSlices* rows, const Variable& variable,
              const std::map<std::string, Variable>& slots) const {
-    // Summing rows may fail, so between two assignments it would keep the engine from fusing them.
-    const Tensor squares = squared(gradient, rows);
+    // Summing rows may fail, so after an assignment it would keep the engine from fusing that with the others.
+    Tensor velocity = approach(slots.at("velocity"), squared(gradient, rows), 1 - options_.beta_2);
     const Tensor momentum = approach(slots.at("momentum"), gradient, 1 - options_.beta_1);
-    Tensor velocity = approach(slots.at("velocity"), squares, 1 - options_.beta_2);
     if (options_.amsgrad) velocity = store(slots.at("velocity_hat"), maximum(slots.at("velocity_hat"), velocity));
     variable.assign_sub(momentum * alpha_ / (sqrt(velocity) + options_.epsilon));
   }
