@@ -1,5 +1,6 @@
 // interfaces BATCH FOLDER: prints the seconds that one batch takes through each interface, in interfaces.py's order.
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include "bench/classifier.h"
@@ -14,12 +15,27 @@ namespace {
 template <class Work>
 double median_seconds(const Work& work) {
   constexpr double kEnoughSeconds = 0.1;
-  work();
+  constexpr int kWarmingCalls = 4;  // Eager calls take a few to fill the pool of large buffers.
+  for (int call = 0; call < kWarmingCalls; ++call) work();
   std::vector<double> times;
   double total = 0;
   while (total < kEnoughSeconds || times.size() < 3) total += times.emplace_back(tf::bench::seconds(work));
   std::ranges::sort(times);
   return times[times.size() / 2];
+}
+
+/// The time for each call of either thread. One thread's median would hide that the other is starved.
+template <class Work>
+double seconds_with_two_callers(const Work& work) {
+  std::atomic<int> calls = 0;
+  const auto repeat = [&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); ++calls) work();
+  };
+  const double total = tf::bench::seconds([&] {
+    const std::array callers{std::jthread(repeat), std::jthread(repeat)};
+    std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  });
+  return total / calls;
 }
 
 void time_inference(const std::string& file, const tf::Tensor& x) {
@@ -37,10 +53,7 @@ void time_inference(const std::string& file, const tf::Tensor& x) {
   std::cout << median_seconds([&] { session.run(fetch, {{feed, x}}); }) << ' ';
   std::cout << median_seconds([&] { model->predict(x, {.batch_size = x.shape()[0], .verbose = 0}); }) << ' ';
   std::cout << median_seconds([&] { model(x); }) << ' ';
-  const std::jthread rival([&](const std::stop_token& stop) {
-    while (!stop.stop_requested()) loaded(x);
-  });
-  std::cout << median_seconds([&] { loaded(x); }) / 2 << ' ';
+  std::cout << seconds_with_two_callers([&] { loaded(x); }) << ' ';
 }
 
 void time_training(const std::string& file, const tf::Tensor& all_x, const tf::Tensor& all_y, std::int64_t batch) {
